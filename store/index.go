@@ -1,0 +1,155 @@
+package store
+
+import (
+	"bytes"
+	"math"
+	"slices"
+
+	bolt "go.etcd.io/bbolt"
+
+	"gavel/judge/verdict"
+)
+
+// The index bucket has empty values, and keys that are a term followed by a
+// submission's id. A term's first byte tells its kind.
+const (
+	userTerm    = 'u' // user id
+	problemTerm = 'p' // problem id, 0
+	verdictTerm = 'v' // verdict, 0
+	triedTerm   = 't' // user id, problem id, 0, then 1 for AC or 0
+)
+
+// Filter selects submissions. Zero fields select all.
+type Filter struct {
+	User    uint64
+	Problem string
+	Verdict verdict.Verdict
+	// Before selects the submissions with a smaller id.
+	Before uint64
+}
+
+func (f Filter) terms() (terms [][]byte) {
+	if f.User != 0 {
+		terms = append(terms, append([]byte{userTerm}, key(f.User)...))
+	}
+	if f.Problem != "" {
+		terms = append(terms, []byte(string(problemTerm)+f.Problem+"\x00"))
+	}
+	if f.Verdict != "" {
+		terms = append(terms, []byte(string(verdictTerm)+string(f.Verdict)+"\x00"))
+	}
+	return terms
+}
+
+func triedPrefix(user uint64) []byte { return append([]byte{triedTerm}, key(user)...) }
+
+func indexKeys(sub *Submission) [][]byte {
+	if sub == nil {
+		return nil
+	}
+	filter := Filter{User: sub.User, Problem: sub.Problem}
+	if sub.Outcome != nil {
+		filter.Verdict = sub.Outcome.Verdict
+	}
+	keys := filter.terms()
+	if filter.Verdict != "" && filter.Verdict != verdict.JE {
+		solved := "\x00\x00"
+		if filter.Verdict == verdict.AC {
+			solved = "\x00\x01"
+		}
+		keys = append(keys, append(triedPrefix(sub.User), sub.Problem+solved...))
+	}
+	for i := range keys {
+		keys[i] = append(keys[i], key(sub.ID)...)
+	}
+	return keys
+}
+
+// reindex brings the index from one state of a submission, nil if it is new, to the next.
+func reindex(tx *bolt.Tx, before, after *Submission) error {
+	index, old, current := tx.Bucket(indexBucket), indexKeys(before), indexKeys(after)
+	among := func(keys [][]byte, key []byte) bool {
+		return slices.ContainsFunc(keys, func(other []byte) bool { return bytes.Equal(key, other) })
+	}
+	for _, key := range old {
+		if !among(current, key) {
+			if err := index.Delete(key); err != nil {
+				return err
+			}
+		}
+	}
+	for _, key := range current {
+		if !among(old, key) {
+			if err := index.Put(key, nil); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// newest returns the largest id that matches, or 0. The terms take turns to skip
+// down to their own next id until all agree, so the rarest term sets the cost.
+func (f Filter) newest(tx *bolt.Tx) uint64 {
+	candidate := f.Before - 1 // wraps to the largest id when Before is 0
+	terms := f.terms()
+	if len(terms) == 0 {
+		return atMost(tx.Bucket(submissionsBucket).Cursor(), nil, candidate)
+	}
+	cursor := tx.Bucket(indexBucket).Cursor()
+	for i, agreed := 0, 0; agreed < len(terms) && candidate != 0; i++ {
+		if id := atMost(cursor, terms[i%len(terms)], candidate); id == candidate {
+			agreed++
+		} else {
+			candidate, agreed = id, 1
+		}
+	}
+	return candidate
+}
+
+// atMost returns the largest id under a term that does not exceed limit, or 0.
+func atMost(cursor *bolt.Cursor, term []byte, limit uint64) uint64 {
+	found, _ := cursor.Seek(slices.Concat(term, key(min(limit, math.MaxUint64-1)+1)))
+	if found == nil {
+		found, _ = cursor.Last()
+	} else {
+		found, _ = cursor.Prev()
+	}
+	if found == nil || !bytes.HasPrefix(found, term) {
+		return 0
+	}
+	return number(found)
+}
+
+// Submissions returns up to limit submissions that match, newest first.
+func (s *Store) Submissions(f Filter, limit int) (list []Submission, err error) {
+	err = s.db.View(func(tx *bolt.Tx) error {
+		for len(list) < limit {
+			if f.Before = f.newest(tx); f.Before == 0 {
+				break
+			}
+			sub, err := get[Submission](tx.Bucket(submissionsBucket), key(f.Before))
+			if err != nil {
+				return err
+			}
+			list = append(list, sub)
+		}
+		return nil
+	})
+	return list, err
+}
+
+// Solved has a key for each problem on which a user has a verdict, which is
+// true where one of them is AC.
+func (s *Store) Solved(user uint64) (map[string]bool, error) {
+	solved, prefix := map[string]bool{}, triedPrefix(user)
+	return solved, s.db.View(func(tx *bolt.Tx) error {
+		cursor := tx.Bucket(indexBucket).Cursor()
+		for key, _ := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); {
+			problem, rest, _ := bytes.Cut(key[len(prefix):], []byte{0})
+			solved[string(problem)] = rest[0] == 1
+			key, _ = cursor.Seek(slices.Concat(prefix, problem, []byte{0, rest[0] + 1}))
+		}
+		return nil
+	})
+}

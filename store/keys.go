@@ -1,0 +1,122 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"slices"
+	"sync"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// keyLifetime is how long an idempotency key is kept.
+const keyLifetime = 24 * time.Hour
+
+// Digest is the first half of a SHA-256 hash.
+type Digest [16]byte
+
+// keys finds a submission by its idempotency key. On disk the keys are in order
+// of submission, as name, body and Unix time: storing one then dirties no page
+// of its own, and the oldest come first.
+type keys struct {
+	mu      sync.Mutex
+	used    map[Digest]keyUse
+	claimed map[Digest]chan struct{} // closed on release
+}
+
+type keyUse struct {
+	submission uint64
+	body       Digest
+}
+
+func (ks *keys) load(tx *bolt.Tx) error {
+	ks.used, ks.claimed = map[Digest]keyUse{}, map[Digest]chan struct{}{}
+	return tx.Bucket(keysBucket).ForEach(func(id, record []byte) error {
+		ks.used[Digest(record)] = keyUse{number(id), Digest(record[len(Digest{}):])}
+		return nil
+	})
+}
+
+// Claim is the outcome of presenting an idempotency key: either the submission
+// that has used it, or the sole right to use it until Release.
+type Claim struct {
+	// First is the id of the submission that used the key, or 0.
+	First uint64
+	// Body identifies the content of First, or of the submission about to be added.
+	Body Digest
+
+	keys     *keys
+	name     Digest
+	released chan struct{}
+}
+
+// ClaimKey claims a user's idempotency key. While another request holds it, it
+// waits to see how that ends.
+func (s *Store) ClaimKey(ctx context.Context, user uint64, text string) (*Claim, error) {
+	hash := sha256.Sum256(append(key(user), text...))
+	ks := &s.keys
+	claim := &Claim{keys: ks, name: Digest(hash[:])}
+	for {
+		ks.mu.Lock()
+		use, used := ks.used[claim.name]
+		holder := ks.claimed[claim.name]
+		if !used && holder == nil {
+			claim.released = make(chan struct{})
+			ks.claimed[claim.name] = claim.released
+		}
+		ks.mu.Unlock()
+		if used || holder == nil {
+			claim.First, claim.Body = use.submission, use.body
+			return claim, nil
+		}
+		select {
+		case <-holder:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+// Release ends the claim. A key that no submission was stored with is free again.
+func (c *Claim) Release() {
+	if c == nil || c.released == nil {
+		return
+	}
+	c.keys.mu.Lock()
+	defer c.keys.mu.Unlock()
+	delete(c.keys.claimed, c.name)
+	close(c.released)
+	c.released = nil
+}
+
+func (c *Claim) put(tx *bolt.Tx, sub *Submission) error {
+	if c == nil {
+		return nil
+	}
+	tx.OnCommit(func() {
+		c.keys.mu.Lock()
+		defer c.keys.mu.Unlock()
+		c.keys.used[c.name] = keyUse{sub.ID, c.Body}
+	})
+	return appending(tx, keysBucket).Put(key(sub.ID), slices.Concat(c.name[:], c.Body[:], key(uint64(sub.Time.Unix()))))
+}
+
+func (s *Store) expireKeys(now time.Time) error {
+	cutoff := uint64(now.Add(-keyLifetime).Unix())
+	return s.update(func(tx *bolt.Tx) error {
+		cursor := tx.Bucket(keysBucket).Cursor()
+		for id, record := cursor.First(); id != nil && number(record) < cutoff; id, record = cursor.Seek(id) {
+			name := Digest(record)
+			if err := cursor.Delete(); err != nil {
+				return err
+			}
+			tx.OnCommit(func() {
+				s.keys.mu.Lock()
+				defer s.keys.mu.Unlock()
+				delete(s.keys.used, name)
+			})
+		}
+		return nil
+	})
+}

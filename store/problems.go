@@ -1,0 +1,138 @@
+package store
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"gavel/judge/problem"
+)
+
+// maxLoadedVersions bounds the decoded versions in memory. Past it, one is dropped at random.
+const maxLoadedVersions = 128
+
+// Problem is a problem's entry in the list. What judges it is in its versions,
+// which are numbered from 1 and never change.
+type Problem struct {
+	ID        string `json:"id"`
+	Number    uint64 `json:"number"` // the order of first import
+	Version   uint64 `json:"version"`
+	Published bool   `json:"published"`
+	// Name, Title, Tags and Limits repeat the current version's.
+	Name   string         `json:"name"`
+	Title  string         `json:"title"`
+	Tags   []string       `json:"tags,omitempty"`
+	Limits problem.Limits `json:"limits"`
+	// Fingerprint identifies the package that the current version was read from.
+	Fingerprint string    `json:"fingerprint"`
+	Updated     time.Time `json:"updated"`
+}
+
+// problems mirrors the problems bucket, and keeps the versions in use decoded.
+type problems struct {
+	mu     sync.RWMutex
+	byID   map[string]Problem
+	loaded map[string]*problem.Problem
+}
+
+func (ps *problems) load(tx *bolt.Tx) error {
+	ps.byID, ps.loaded = map[string]Problem{}, map[string]*problem.Problem{}
+	return each(tx.Bucket(problemsBucket), func(_ []byte, p Problem) { ps.byID[p.ID] = p })
+}
+
+func versionKey(id string, version uint64) []byte {
+	return append([]byte(id+"\x00"), key(version)...)
+}
+
+// AddVersion stores content, whose files are staged, as the next version of the
+// problem id. A new problem starts hidden.
+func (s *Store) AddVersion(id, fingerprint string, content *problem.Problem, now time.Time) (p Problem, err error) {
+	err = s.updateWithFiles(content.Files(), func(tx *bolt.Tx) (err error) {
+		list := tx.Bucket(problemsBucket)
+		if stored := list.Get([]byte(id)); stored != nil {
+			p, err = decode[Problem](stored)
+		} else {
+			p = Problem{ID: id}
+			p.Number, err = list.NextSequence()
+		}
+		if err != nil {
+			return err
+		}
+		p.Version++
+		p.Name, p.Title, p.Tags, p.Limits = content.Name, content.Title, content.Tags, content.Limits
+		p.Fingerprint, p.Updated = fingerprint, now
+		if err := put(tx.Bucket(versionsBucket), versionKey(id, p.Version), content); err != nil {
+			return err
+		}
+		return s.putProblem(tx, p)
+	})
+	return p, err
+}
+
+// SetPublished shows or hides a problem.
+func (s *Store) SetPublished(id string, published bool) (p Problem, err error) {
+	err = s.update(func(tx *bolt.Tx) (err error) {
+		if p, err = get[Problem](tx.Bucket(problemsBucket), []byte(id)); err != nil {
+			return err
+		}
+		p.Published = published
+		return s.putProblem(tx, p)
+	})
+	return p, err
+}
+
+func (s *Store) putProblem(tx *bolt.Tx, p Problem) error {
+	tx.OnCommit(func() {
+		s.problems.mu.Lock()
+		defer s.problems.mu.Unlock()
+		s.problems.byID[p.ID] = p
+	})
+	return put(tx.Bucket(problemsBucket), []byte(p.ID), p)
+}
+
+// Problem returns one problem's entry.
+func (s *Store) Problem(id string) (Problem, bool) {
+	s.problems.mu.RLock()
+	defer s.problems.mu.RUnlock()
+	p, ok := s.problems.byID[id]
+	return p, ok
+}
+
+// Problems returns every problem's entry, in no order.
+func (s *Store) Problems() []Problem {
+	s.problems.mu.RLock()
+	defer s.problems.mu.RUnlock()
+	return slices.AppendSeq(make([]Problem, 0, len(s.problems.byID)), maps.Values(s.problems.byID))
+}
+
+// Version returns one version of a problem, with its files' paths in the store.
+// The result is shared and must not be changed.
+func (s *Store) Version(id string, version uint64) (*problem.Problem, error) {
+	name := versionKey(id, version)
+	s.problems.mu.RLock()
+	content := s.problems.loaded[string(name)]
+	s.problems.mu.RUnlock()
+	if content != nil {
+		return content, nil
+	}
+	content, err := read[*problem.Problem](s, versionsBucket, name)
+	if err != nil {
+		return nil, err
+	}
+	for f := range content.Files() {
+		f.Path = s.filePath(f.Hash)
+	}
+	s.problems.mu.Lock()
+	defer s.problems.mu.Unlock()
+	for other := range s.problems.loaded {
+		if len(s.problems.loaded) < maxLoadedVersions {
+			break
+		}
+		delete(s.problems.loaded, other)
+	}
+	s.problems.loaded[string(name)] = content
+	return content, nil
+}

@@ -1,0 +1,136 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"gavel/judge/verdict"
+)
+
+// Submission is what a list shows. Its source and its full result are records of their own.
+type Submission struct {
+	ID       uint64    `json:"id"`
+	User     uint64    `json:"user"`
+	Problem  string    `json:"problem"`
+	Language string    `json:"language,omitempty"`
+	Time     time.Time `json:"time"` // when its last byte arrived
+	// Outcome is nil until a result is stored.
+	Outcome *Outcome `json:"outcome,omitempty"`
+}
+
+// Outcome sums up a submission's result.
+type Outcome struct {
+	Verdict  verdict.Verdict `json:"verdict"`
+	Score    float64         `json:"score"`
+	TimeMS   int64           `json:"time_ms"`
+	MemoryKB int64           `json:"memory_kb"`
+	Version  uint64          `json:"version"` // of the problem, as it judged
+	Time     time.Time       `json:"time"`
+}
+
+// Entry is a submission's place in the durable queue. It stays until a result is stored.
+type Entry struct {
+	Submission uint64    `json:"submission"`
+	User       uint64    `json:"user"`
+	Problem    string    `json:"problem"`
+	Tenant     string    `json:"tenant,omitempty"`
+	Class      string    `json:"class"`
+	Since      time.Time `json:"since"`
+	// Job is the rejudge that queued it, or 0.
+	Job uint64 `json:"job,omitempty"`
+}
+
+// AddSubmission stores a submission, its source, its queue entry and the claimed
+// idempotency key, if any, in one transaction. It sets sub.ID and entry.Submission.
+func (s *Store) AddSubmission(sub *Submission, source Source, entry *Entry, claim *Claim) error {
+	stored, scratch, err := s.spill(source)
+	if scratch.Dir != "" {
+		defer scratch.Remove()
+	}
+	if err != nil {
+		return err
+	}
+	encoded, err := json.Marshal(stored) // here, to spare the one writer
+	if err != nil {
+		return err
+	}
+	apply := func(tx *bolt.Tx) (err error) {
+		submissions := tx.Bucket(submissionsBucket)
+		if sub.ID, err = submissions.NextSequence(); err != nil {
+			return err
+		}
+		id := key(sub.ID)
+		entry.Submission = sub.ID
+		return errors.Join(
+			put(submissions, id, sub),
+			appending(tx, sourcesBucket).Put(id, encoded),
+			put(appending(tx, queueBucket), id, entry),
+			claim.put(tx, sub),
+			reindex(tx, nil, sub),
+		)
+	}
+	if scratch.Dir != "" {
+		return s.updateWithFiles(stored.spilled, apply)
+	}
+	return s.update(apply)
+}
+
+// Finish stores the result of a queued submission and removes its entry. Unless
+// the entry is there, and from that job, it returns ErrNotFound, so each entry
+// yields exactly one result. A rejudge that ends in JE leaves the earlier result standing.
+func (s *Store) Finish(id, job uint64, result verdict.Result, version uint64, now time.Time) error {
+	encoded, err := json.Marshal(result)
+	if err != nil {
+		return err
+	}
+	return s.update(func(tx *bolt.Tx) error {
+		entry, err := get[Entry](tx.Bucket(queueBucket), key(id))
+		if err != nil {
+			return err
+		}
+		if entry.Job != job {
+			return ErrNotFound
+		}
+		before, err := get[Submission](tx.Bucket(submissionsBucket), key(id))
+		if err != nil {
+			return err
+		}
+		after := before
+		after.Outcome = &Outcome{result.Verdict, result.Score, result.TimeMS, result.MemoryKB, version, now}
+		if err := tx.Bucket(queueBucket).Delete(key(id)); err != nil {
+			return err
+		}
+		if entry.Job != 0 {
+			err := countRejudged(tx, entry.Job, before.Outcome, after.Outcome)
+			if err != nil || result.Verdict == verdict.JE {
+				return err
+			}
+		}
+		return errors.Join(
+			put(tx.Bucket(submissionsBucket), key(id), after),
+			appending(tx, resultsBucket).Put(key(id), encoded),
+			reindex(tx, &before, &after),
+		)
+	})
+}
+
+// Submission returns a submission, with its result if it has one.
+func (s *Store) Submission(id uint64) (sub Submission, result *verdict.Result, err error) {
+	err = s.db.View(func(tx *bolt.Tx) (err error) {
+		if sub, err = get[Submission](tx.Bucket(submissionsBucket), key(id)); err != nil || sub.Outcome == nil {
+			return err
+		}
+		result, err = get[*verdict.Result](tx.Bucket(resultsBucket), key(id))
+		return err
+	})
+	return sub, result, err
+}
+
+// Entry returns a submission's queue entry.
+func (s *Store) Entry(id uint64) (Entry, error) { return read[Entry](s, queueBucket, key(id)) }
+
+// Queue returns the entries that still await a result, oldest first.
+func (s *Store) Queue() ([]Entry, error) { return readAll[Entry](s, queueBucket) }
