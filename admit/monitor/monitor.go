@@ -1,0 +1,101 @@
+// Package monitor shows admission to the operator: as Prometheus metrics, as a
+// snapshot with a short history, and as alerts that need no Prometheus.
+//
+// It only reads what the Gate counts anyway, once a second and when scraped, so
+// it adds nothing to the path of a request.
+package monitor
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+
+	"gavel/admit"
+)
+
+// remembered is how many readings are kept, at one a second.
+const remembered = 301
+
+// Source is what a Monitor watches; *admit.Gate is one.
+type Source interface {
+	Stats() admit.Stats
+	Settings() admit.Settings
+	Limited(n int) []admit.Limited
+}
+
+// Monitor watches one Source. It is safe for concurrent use.
+type Monitor struct {
+	source   Source
+	log      *slog.Logger
+	registry *prometheus.Registry
+	outbox   chan notice
+
+	mu       sync.Mutex
+	readings history
+	alerts   []Alert // replaced, never changed
+}
+
+// New makes a Monitor. Call Run to drive it.
+func New(source Source, log *slog.Logger) *Monitor {
+	m := &Monitor{source: source, log: log, registry: prometheus.NewRegistry(), outbox: make(chan notice, 64)}
+	m.registry.MustRegister(
+		prometheus.CollectorFunc(m.collect),
+		collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+	)
+	return m
+}
+
+// Run takes a reading every second, and raises and clears alerts, until ctx ends.
+func (m *Monitor) Run(ctx context.Context) {
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	wg.Go(func() { m.deliver(ctx) })
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	for {
+		m.observe()
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (m *Monitor) observe() {
+	stats := m.source.Stats()
+	m.mu.Lock()
+	m.readings = append(m.readings[max(0, len(m.readings)+1-remembered):], read(&stats))
+	before, after := m.alerts, evaluate(m.readings, &stats)
+	for i := range after {
+		if old := slices.IndexFunc(before, after[i].is); old >= 0 {
+			after[i].Since = before[old].Since
+		}
+	}
+	m.alerts = after
+	m.mu.Unlock()
+
+	for _, a := range after {
+		if !slices.ContainsFunc(before, a.is) {
+			m.announce(a, firing)
+		}
+	}
+	for _, a := range before {
+		if !slices.ContainsFunc(after, a.is) {
+			m.announce(a, resolved)
+		}
+	}
+}
+
+// Alerts lists the alerts that are firing, for the admins' banner.
+func (m *Monitor) Alerts() []Alert {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return append([]Alert{}, m.alerts...)
+}

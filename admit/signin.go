@@ -1,0 +1,62 @@
+package admit
+
+import (
+	"cmp"
+	"context"
+)
+
+// Attempt is a try at a password. Failures count against the name, the address
+// and the device together, so a pupil who guesses at a classmate's password locks
+// out neither the classmate nor the room.
+type Attempt struct {
+	Name    string
+	Address string
+	// Device tells browsers apart; rules know it as the token. Anyone can come
+	// with a new one, so a wider limit covers all of those that are not Known.
+	Device string
+	// Known says that this device has proved that it signed in as Name before.
+	// Rules see the role "known" then, and "anonymous" otherwise.
+	Known bool
+}
+
+// CheckPassword calls verify within the limits on failed sign-ins and on hashing.
+// A right password spends nothing. These limits hold in every mode.
+func (g *Gate) CheckPassword(ctx context.Context, a Attempt, verify func() bool) (bool, error) {
+	t := g.ticket(ctx)
+	who := Subject{User: cmp.Or(a.Name, "-"), Token: cmp.Or(a.Device, "-"), Address: cmp.Or(a.Address, "-"), Route: t.request.Route}
+	if a.Known {
+		who.Role = "known"
+	}
+	rules := t.config.door[failedSignIn]
+	spend := func() error {
+		now := g.now()
+		quota, ok := g.quotas.spend(now, rules, &who, true)
+		if ok {
+			return nil
+		}
+		refusal := overQuota(quota)
+		t.tally.refuse(OverQuota)
+		g.limited.note(now, &who, refusal, true)
+		return refusal
+	}
+
+	// The token is only looked at before the wait and is held just for the hashing.
+	// Guesses made at once then cannot pass the limit, nor right ones reach it.
+	if err := spend(); err != nil {
+		return false, err
+	}
+	g.quotas.refund(g.now(), rules, &who)
+	release, err := t.hold(ctx, Hashing, 1, a.Address)
+	if err != nil {
+		return false, err
+	}
+	defer release()
+	if err := spend(); err != nil {
+		return false, err
+	}
+	right := verify()
+	if right {
+		g.quotas.refund(g.now(), rules, &who)
+	}
+	return right, nil
+}
