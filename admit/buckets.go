@@ -2,15 +2,16 @@ package admit
 
 import (
 	"maps"
+	"math/bits"
 	"sync"
 	"time"
 )
 
 const (
 	shardBits = 6
-	// mostBuckets bounds the table. Past it a new key evicts another, which then
-	// starts again with a full bucket.
-	mostBuckets = 2 << 20
+	// mostBuckets bounds the table. At the bound, the buckets that are nearest to
+	// full are forgotten, and start again full.
+	mostBuckets = 1 << 20
 	// durableDebt is the least spending that is worth storing: anything smaller
 	// would have refilled by the time that the server was back.
 	durableDebt = time.Second
@@ -22,21 +23,28 @@ type buckets struct {
 	shards [1 << shardBits]shard
 }
 
+// shard is a hash table with linear probing. It costs one cache miss where a map
+// costs several, and that miss is most of a decision's time.
 type shard struct {
-	mu     sync.Mutex
-	fullAt map[uint64]time.Duration
+	mu      sync.Mutex
+	entries []entry // a power of two of them, under three quarters in use
+	inUse   int
 	// durable holds the keys of the buckets that are stored, or are about to be.
 	durable map[uint64]string
 	dirty   map[uint64]struct{}
-	peak    int
-	_       [24]byte // one cache line each
+	_       [8]byte // one cache line each
+}
+
+type entry struct {
+	hash   uint64 // 0 if the entry is free
+	fullAt time.Duration
 }
 
 func newBuckets() *buckets {
 	m := new(buckets)
 	for i := range m.shards {
 		s := &m.shards[i]
-		s.fullAt, s.durable, s.dirty = map[uint64]time.Duration{}, map[uint64]string{}, map[uint64]struct{}{}
+		s.entries, s.durable, s.dirty = make([]entry, 8), map[uint64]string{}, map[uint64]struct{}{}
 	}
 	return m
 }
@@ -45,32 +53,27 @@ func (m *buckets) shard(hash uint64) *shard { return &m.shards[hash>>(64-shardBi
 
 // Take implements Backend.
 func (m *buckets) Take(now time.Duration, b Bucket) Decision {
-	limit, s := b.Limit(), m.shard(b.hash)
+	every, span, s := b.rule.limit.Every, b.rule.limit.span(), m.shard(b.hash)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	fullAt, known := s.fullAt[b.hash]
-	debt := limit.Every
-	if known {
-		if fullAt > now+limit.span() {
-			// The clock went back or the rule was changed: be empty, not frozen.
-			fullAt = now + limit.span()
-			s.fullAt[b.hash] = fullAt
-		}
-		debt += max(fullAt-now, 0)
-	} else if len(s.fullAt) >= mostBuckets>>shardBits {
-		s.evictLocked()
+	e := s.findLocked(b.hash)
+	if e.hash == 0 {
+		e = s.addLocked(now, b.hash)
 	}
-	if debt > limit.span() {
-		return Decision{Wait: debt - limit.span()}
+	// If the clock went back or the burst was lowered, be empty but not frozen.
+	e.fullAt = min(max(e.fullAt, now), now+span)
+	debt := e.fullAt - now + every
+	if debt > span {
+		return Decision{Wait: debt - span}
 	}
-	s.fullAt[b.hash] = now + debt
+	e.fullAt += every
 	if debt > durableDebt {
 		if _, ok := s.durable[b.hash]; !ok {
 			s.durable[b.hash] = b.Key()
 		}
 		s.dirty[b.hash] = struct{}{}
 	}
-	return Decision{OK: true, Remaining: int((limit.span() - debt) / limit.Every), Wait: debt}
+	return Decision{OK: true, Remaining: int((span - debt) / every), Wait: debt}
 }
 
 // Give implements Backend.
@@ -78,9 +81,57 @@ func (m *buckets) Give(_ time.Duration, b Bucket) {
 	s := m.shard(b.hash)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if fullAt, known := s.fullAt[b.hash]; known {
-		s.fullAt[b.hash] = fullAt - b.Limit().Every
+	if e := s.findLocked(b.hash); e.hash != 0 {
+		e.fullAt -= b.Limit().Every
 		s.touchLocked(b.hash)
+	}
+}
+
+// findLocked gives the hash's entry, or the free one where it belongs.
+func (s *shard) findLocked(hash uint64) *entry {
+	for i := hash >> 1; ; i++ {
+		if e := &s.entries[i&uint64(len(s.entries)-1)]; e.hash == hash || e.hash == 0 {
+			return e
+		}
+	}
+}
+
+func (s *shard) addLocked(now time.Duration, hash uint64) *entry {
+	for ahead := time.Duration(0); s.inUse >= min(len(s.entries)*3/4, mostBuckets>>shardBits); ahead = 2*ahead + time.Second {
+		if s.inUse < mostBuckets>>shardBits || s.countLocked(now+ahead) < s.inUse*3/4 {
+			s.keepLocked(now + ahead)
+		}
+	}
+	e := s.findLocked(hash)
+	*e = entry{hash, now}
+	s.inUse++
+	return e
+}
+
+// countLocked counts the buckets that will not be full by a time.
+func (s *shard) countLocked(by time.Duration) (n int) {
+	for _, e := range s.entries {
+		if e.hash != 0 && e.fullAt > by {
+			n++
+		}
+	}
+	return n
+}
+
+// keepLocked rebuilds the table, with room to grow, from the buckets that will
+// not be full by a time.
+func (s *shard) keepLocked(by time.Duration) {
+	old := s.entries
+	s.inUse = s.countLocked(by)
+	s.entries = make([]entry, max(8, 1<<bits.Len(uint(s.inUse*3/2))))
+	for _, e := range old {
+		switch {
+		case e.hash == 0:
+		case e.fullAt > by:
+			*s.findLocked(e.hash) = e
+		default:
+			s.touchLocked(e.hash)
+		}
 	}
 }
 
@@ -90,55 +141,34 @@ func (s *shard) touchLocked(hash uint64) {
 	}
 }
 
-// evictLocked drops the fullest of a few buckets.
-func (s *shard) evictLocked() {
-	var victim uint64
-	seen := 0
-	for hash, fullAt := range s.fullAt {
-		if seen == 0 || fullAt < s.fullAt[victim] {
-			victim = hash
-		}
-		if seen++; seen == 8 {
-			break
-		}
-	}
-	delete(s.fullAt, victim)
-	s.touchLocked(victim)
-}
-
-// sweep forgets the buckets that have filled.
+// sweep forgets the buckets that have filled, where they are many enough to matter.
 func (m *buckets) sweep(now time.Duration) {
 	for i := range m.shards {
 		s := &m.shards[i]
 		s.mu.Lock()
-		s.peak = max(s.peak, len(s.fullAt))
-		for hash, fullAt := range s.fullAt {
-			if fullAt <= now {
-				delete(s.fullAt, hash)
-				s.touchLocked(hash)
-			}
-		}
-		if len(s.fullAt) < s.peak/4 {
-			s.fullAt, s.durable, s.peak = shrunk(s.fullAt), shrunk(s.durable), len(s.fullAt)
+		if s.countLocked(now)*2 < s.inUse {
+			s.keepLocked(now)
 		}
 		s.mu.Unlock()
 	}
 }
-
-// shrunk copies a map, since a map never gives memory back.
-func shrunk[K comparable, V any](m map[K]V) map[K]V { return maps.Collect(maps.All(m)) }
 
 // changes reports each durable bucket that has changed since the last call.
 func (m *buckets) changes(each func(key string, fullAt time.Duration, exists bool)) {
 	for i := range m.shards {
 		s := &m.shards[i]
 		s.mu.Lock()
+		before := len(s.durable)
 		for hash := range s.dirty {
-			fullAt, exists := s.fullAt[hash]
-			each(s.durable[hash], fullAt, exists)
-			if !exists {
+			e := s.findLocked(hash)
+			each(s.durable[hash], e.fullAt, e.hash != 0)
+			if e.hash == 0 {
 				delete(s.durable, hash)
 			}
+		}
+		// A map never gives memory back, so these are replaced.
+		if len(s.durable) < before/2 {
+			s.durable = maps.Collect(maps.All(s.durable))
 		}
 		if len(s.dirty) > 0 {
 			s.dirty = map[uint64]struct{}{}
@@ -152,5 +182,5 @@ func (m *buckets) restore(key string, fullAt time.Duration) {
 	s := m.shard(hash)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.fullAt[hash], s.durable[hash] = fullAt, key
+	s.addLocked(0, hash).fullAt, s.durable[hash] = fullAt, key
 }

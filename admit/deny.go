@@ -22,7 +22,7 @@ type denyCache struct {
 	hints [4096]atomic.Int64
 }
 
-func (c *denyCache) hint(hash uint64) *atomic.Int64 { return &c.hints[hash%uint64(len(c.hints))] }
+func (c *denyCache) hint(hash uint64) *atomic.Int64 { return &c.hints[hash>>1%uint64(len(c.hints))] }
 
 // lookUp gives the time until a denied bucket is worth asking again, or 0.
 func (c *denyCache) lookUp(now time.Duration, hash uint64) time.Duration {

@@ -216,7 +216,11 @@ func (f *flow) endTurn(cost time.Duration) {
 		if !f.quiet() || f.unbilled > mostUnbilled || othersQuiet && f.stint > quantum {
 			f.settle()
 		}
-		p.level += cost / time.Duration(p.atLeast[0])
+		// Flooders are owed nothing for a lone quiet flow's time, or the next one would
+		// wait while they caught up. When quiet flows queue, everyone shares alike.
+		if !f.quiet() || othersQuiet {
+			p.level += cost / time.Duration(p.atLeast[0])
+		}
 	}
 	f.turns--
 	f.lastTurn = cost

@@ -44,9 +44,9 @@ type Bucket struct {
 // Limit is the bucket's shape.
 func (b *Bucket) Limit() Limit { return b.rule.limit }
 
-// Key is the rule's name and the values of its dimensions, joined by NULs.
+// Key is the rule's name and rate and the values of its dimensions, joined by NULs.
 func (b *Bucket) Key() string {
-	return b.rule.name + keySeparator + strings.Join(b.parts[:len(b.rule.key)], keySeparator)
+	return b.rule.id + keySeparator + strings.Join(b.parts[:len(b.rule.key)], keySeparator)
 }
 
 const (
@@ -70,8 +70,9 @@ func (b *Bucket) locate(r *rule, s *Subject) {
 // hashSeed is secret, so nobody can choose a name that shares another's bucket.
 var hashSeed = maphash.MakeSeed()
 
+// fold adds a part to a hash. The result is never 0.
 func fold(hash uint64, part string) uint64 {
-	return bits.RotateLeft64(hash, 23)*0x9e3779b97f4a7c15 + maphash.String(hashSeed, part)
+	return (bits.RotateLeft64(hash, 23)*0x9e3779b97f4a7c15 + maphash.String(hashSeed, part)) | 1
 }
 
 // hashKey gives the hash of the Bucket whose Key this is.

@@ -124,7 +124,9 @@ func (s *Subject) get(d dimension) string {
 
 // rule is a Rule made ready for use.
 type rule struct {
-	name   string
+	name string
+	// id includes the rate, since what was spent at one rate means nothing at another.
+	id     string
 	hash   uint64
 	policy string
 	limit  Limit
@@ -221,7 +223,8 @@ func (r Rule) check(name string, f *faults) {
 
 func (r Rule) compile(name string) *rule {
 	limit := Limit{Every: max(1, time.Duration(float64(r.Per)/r.Rate)), Burst: r.Burst}
-	compiled := &rule{name: name, hash: fold(0, name), limit: limit, policy: policyHeader(name, limit)}
+	id := name + "/" + limit.Every.String()
+	compiled := &rule{name: name, id: id, hash: fold(0, id), limit: limit, policy: policyHeader(name, limit)}
 	for d, dimensionName := range dimensionNames {
 		if slices.Contains(r.Key, dimensionName) {
 			compiled.key = append(compiled.key, dimension(d))
