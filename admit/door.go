@@ -116,12 +116,18 @@ func (t *Ticket) checkCapacity(ctx context.Context, now time.Duration) *Refusal 
 	// a slow disk cannot take every permit from the readers.
 	var refusal *Refusal
 	if r.Needs != Requests {
-		if t.needed, refusal = t.acquire(ctx, now, r.Needs, r.Cost, r.caller()); refusal != nil {
+		if t.needed, refusal = t.acquire(ctx, now, r.Needs, t.claim(now, r.Needs, r.Cost)); refusal != nil {
 			return refusal
 		}
 		now = t.needed.since
 	}
-	t.entry, refusal = t.acquire(ctx, now, Requests, 1, r.caller())
+	// Work is not shed at the store, so this is the place to see that it will get there.
+	if (r.Kind == Submit || r.Kind == Write) && r.Needs != Writes && r.Class != Control {
+		if refusal := t.enforce(now, t.gate.pools[Writes].foresee(now, t.claim(now, Writes, 1))); refusal != nil {
+			return refusal
+		}
+	}
+	t.entry, refusal = t.acquire(ctx, now, Requests, t.claim(now, Requests, 1))
 	if t.queued {
 		t.tally.count(Queued)
 	}
@@ -136,13 +142,20 @@ var patience = [resourceCount]time.Duration{
 	Jobs:    time.Minute,
 }
 
-func (a *admission) acquire(ctx context.Context, now time.Duration, r Resource, cost int, caller string) (permit, *Refusal) {
-	class := a.request.Class
-	got, refusal := a.gate.pools[r].acquire(ctx, now, claim{
-		class: class, cost: cost, lenient: !a.enforced,
-		caller: fold(0, caller), signedIn: a.request.User != "",
-		deadline: a.startBy(now, max(a.config.shares[class].Wait, patience[r])),
-	})
+func (c *config) longestWait(class Class, r Resource) time.Duration {
+	return max(c.shares[class].Wait, patience[r])
+}
+
+func (a *admission) claim(now time.Duration, r Resource, cost int) claim {
+	return claim{
+		class: a.request.Class, cost: cost, lenient: !a.enforced,
+		caller: fold(0, a.request.caller()), signedIn: a.request.User != "",
+		deadline: a.startBy(now, a.config.longestWait(a.request.Class, r)),
+	}
+}
+
+func (a *admission) acquire(ctx context.Context, now time.Duration, r Resource, want claim) (permit, *Refusal) {
+	got, refusal := a.gate.pools[r].acquire(ctx, now, want)
 	if got.excused {
 		_ = a.enforce(now, unavailable(Busy, r.String(), 0))
 	}

@@ -119,6 +119,35 @@ func TestAFullBulkheadLeavesOtherWorkAlone(t *testing.T) {
 	})
 }
 
+func TestAdmittedWorkIsNotDroppedAtASlowStore(t *testing.T) {
+	withRig(t, Settings{Limits: Limits{Requests: 20, Writes: 4}}, func(t *testing.T, r *rig) {
+		recovered := make(chan struct{})
+		var all sync.WaitGroup
+		admitted := 0
+		for i := range 100 {
+			time.Sleep(10 * ms)
+			ticket, refusal := r.Enter(t.Context(), by(strconv.Itoa(i), Submit))
+			if refusal != nil {
+				equal(t, "refused by", refusal.Rule, "writes")
+				continue
+			}
+			admitted++
+			all.Go(func() {
+				defer ticket.Done(true)
+				if _, err := r.Hold(WithTicket(t.Context(), ticket), Writes, 1); err != nil {
+					t.Errorf("dropped further in: %v", err)
+				}
+				<-recovered
+			})
+		}
+		equal(t, "admitted: four that write, and 200 ms of waiters", admitted, 25)
+		equal(t, "reads", r.passes(9, by("ann", Read)), 9)
+		time.Sleep(20 * time.Second)
+		close(recovered)
+		all.Wait()
+	})
+}
+
 func TestPoolsKeepTheirBoundsAndLeakNothing(t *testing.T) {
 	type step struct{ Class, Caller, Cost, Arrive, Hold, Cancel int }
 	small := rapid.IntRange(0, 40)

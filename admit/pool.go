@@ -34,7 +34,7 @@ type waiter struct {
 type claim struct {
 	class    Class
 	caller   uint64 // a hash, so that no request's strings are kept
-	signedIn bool   // then the caller gets at most half of its class's cap
+	signedIn bool   // then the caller has a cap of its own
 	cost     int
 	deadline time.Duration // for starting
 	lenient  bool          // the limit is only observed
@@ -72,6 +72,9 @@ func (p *pool) resize(limit, ceiling int, shares *[classCount]Share, open float6
 		if Class(i) == Interactive && (p.resource == Requests || p.resource == Writes) {
 			c.cap = max(1, int(float64(c.fullCap)*open))
 		}
+		if c.callerCap = (c.cap + 1) / 2; p.resource == Requests {
+			c.callerCap = (c.cap + 3) / 4
+		}
 	}
 	p.dispatchLocked(p.now())
 }
@@ -80,7 +83,7 @@ func (p *pool) resize(limit, ceiling int, shares *[classCount]Share, open float6
 func (p *pool) acquire(ctx context.Context, now time.Duration, want claim) (permit, *Refusal) {
 	p.mu.Lock()
 	c := &p.classes[want.class]
-	want.cost = min(max(1, want.cost), c.callerCap())
+	want.cost = min(max(1, want.cost), c.callerCap)
 	c.offered += want.cost
 	got := permit{claim: want, pool: p, since: now}
 	fits := p.hasRoomLocked(want) && c.allows(want)
@@ -109,6 +112,26 @@ func (p *pool) acquire(ctx context.Context, now time.Duration, want claim) (perm
 	}
 	got.since, got.queued = p.now(), true
 	return got, nil
+}
+
+// foresee refuses a claim that is yet to be made, if it would be late. It also
+// looks at those who are waiting now, since a stuck resource returns no permits
+// to learn from.
+func (p *pool) foresee(now time.Duration, want claim) *Refusal {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	c := &p.classes[want.class]
+	if c.waiters == 0 {
+		return nil
+	}
+	wait := c.expectedWait(want)
+	if !p.hasRoomLocked(want) || !c.allows(want) {
+		wait = max(wait, now-c.moved)
+	}
+	if now+wait > want.deadline || c.waiters >= mostWaiting/2 {
+		return unavailable(Busy, p.resource.String(), wait)
+	}
+	return nil
 }
 
 func (p *pool) await(ctx context.Context, w *waiter) bool {
@@ -210,6 +233,7 @@ func (p *pool) dispatchLocked(now time.Duration) {
 		}
 		neediest.turns.MoveToBack(neediest.lines[next.caller])
 		neediest.remove(next)
+		neediest.moved = now
 		inTime := now <= next.deadline
 		if inTime {
 			p.takeLocked(next.claim)

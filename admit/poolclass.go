@@ -10,6 +10,7 @@ import (
 type poolClass struct {
 	reserve, cap int
 	fullCap      int // cap, were the class not narrowed by overload
+	callerCap    int
 	used         int
 	held         map[uint64]int // by signed-in caller
 	lines        map[uint64]*list.Element
@@ -17,18 +18,17 @@ type poolClass struct {
 	waiters      int
 	waiting      int           // the waiters' weight
 	offered      int           // weight asked for since the last sample
+	moved        time.Duration // when a waiter was last served, or the first one came
 	holdTime     time.Duration // how long a permit has lately been held
 }
 
 // line is one caller's waiters, oldest first.
 type line struct{ waiters []*waiter }
 
-func (c *poolClass) callerCap() int { return (c.cap + 1) / 2 }
-
 // allows looks at the caps of the class and of the caller.
 func (c *poolClass) allows(want claim) bool {
 	held := c.held[want.caller]
-	return c.used == 0 || c.used+want.cost <= c.cap && (held == 0 || held+want.cost <= c.callerCap())
+	return c.used == 0 || c.used+want.cost <= c.cap && (held == 0 || held+want.cost <= c.callerCap)
 }
 
 // next is the waiter whose turn it is, among those that the caps allow.
@@ -58,6 +58,9 @@ func lineOf(e *list.Element) *line {
 }
 
 func (c *poolClass) push(w *waiter) {
+	if c.waiters == 0 {
+		c.moved = w.since
+	}
 	e := c.lines[w.caller]
 	if e == nil {
 		e = c.turns.PushBack(new(line))
@@ -79,13 +82,10 @@ func (c *poolClass) remove(w *waiter) {
 	c.waiting -= w.cost
 }
 
-// oldest is the age of the longest waiter, and the most that any waiter has used
-// of its time to wait, as a fraction.
-func (c *poolClass) oldest(now time.Duration) (age time.Duration, spent float64) {
+// oldest is the age of the longest waiter.
+func (c *poolClass) oldest(now time.Duration) (age time.Duration) {
 	for e := c.turns.Front(); e != nil; e = e.Next() {
-		w := lineOf(e).waiters[0]
-		age = max(age, now-w.since)
-		spent = max(spent, float64(now-w.since)/float64(max(1, w.deadline-w.since)))
+		age = max(age, now-lineOf(e).waiters[0].since)
 	}
-	return age, spent
+	return age
 }

@@ -146,10 +146,9 @@ func (g *Gate) poolPressure(now, elapsed time.Duration, state State) (inFlight, 
 			offered := float64(c.offered) * ratio(c.holdTime, elapsed)
 			inFlight = max(inFlight, offered/float64(c.fullCap))
 			c.offered = 0
-			// A narrowed class waits because it is narrowed, which is no news.
-			if class == Critical || state == Normal {
-				_, spent := c.oldest(now)
-				queueAge = max(queueAge, 2*spent)
+			// It is no news that a narrowed class waits, or a caller who is at its own cap.
+			if (class == Critical || state == Normal) && (c.used >= c.cap || !p.hasRoomLocked(claim{class: class, cost: 1})) {
+				queueAge = max(queueAge, 2*ratio(c.oldest(now), g.config.Load().longestWait(class, r)))
 			}
 		}
 		p.mu.Unlock()

@@ -46,7 +46,7 @@ func (g *Gate) CheckPassword(ctx context.Context, a Attempt, verify func() bool)
 		return false, err
 	}
 	g.quotas.refund(g.now(), rules, &who)
-	release, err := t.hold(ctx, Hashing, 1, a.Address)
+	release, err := g.Hold(ctx, Hashing, 1)
 	if err != nil {
 		return false, err
 	}

@@ -89,8 +89,7 @@ func (p *pool) report(now time.Duration, s *Stats) {
 	resource := ResourceStats{Name: p.resource.String(), Used: p.used, Limit: p.limit}
 	for i := range p.classes {
 		c, out := &p.classes[i], &s.Classes[i]
-		age, _ := c.oldest(now)
-		out.OldestWaiter = max(out.OldestWaiter, age)
+		out.OldestWaiter = max(out.OldestWaiter, c.oldest(now))
 		resource.Waiting += c.waiters
 		if p.resource == Requests {
 			out.InFlight, out.Reserve = c.used, c.reserve

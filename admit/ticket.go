@@ -2,6 +2,7 @@ package admit
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 )
@@ -130,29 +131,36 @@ func (g *Gate) ForProblem(ctx context.Context, problem string) error {
 	return nil
 }
 
-// Hold takes a permit of a bulkhead, for a step that only some requests reach.
-// It lasts until release is called or the ticket is done. A Live permit takes the
-// place of the request's own, so waiting connections crowd out no other work.
+// storePatience is how long admitted work waits for a store that has stopped.
+const storePatience = time.Minute
+
+// Hold takes a permit of a bulkhead for one step of a request. It lasts until
+// release is called or the ticket is done. A Live or Writes permit takes the place
+// of the request's own, so that neither waiting connections nor a slow disk crowd
+// out other work.
 func (g *Gate) Hold(ctx context.Context, r Resource, cost int) (release func(), err error) {
 	t := g.ticket(ctx)
-	return t.hold(ctx, r, cost, t.request.caller())
-}
-
-func (t *Ticket) hold(ctx context.Context, r Resource, cost int, caller string) (release func(), err error) {
 	if r == t.request.Needs {
 		return func() {}, nil
 	}
+	now := g.now()
 	t.mu.Lock()
 	a := t.admission
+	want := a.claim(now, r, cost)
+	if r == Writes {
+		want.deadline = a.startBy(now, storePatience)
+		t.entry.release(now)
+	}
 	t.mu.Unlock()
-	now := t.gate.now()
-	got, refusal := a.acquire(ctx, now, r, cost, caller)
+
+	got, refusal := a.acquire(ctx, now, r, want)
 	if refusal != nil {
 		return nil, a.refuse(now, refusal)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.held = append(t.held, &got)
+	// An import holds one permit after another, thousands of times.
+	t.held = append(slices.DeleteFunc(t.held, func(p *permit) bool { return p.pool == nil }), &got)
 	if r == Live && !t.isParked {
 		t.isParked, t.parked = true, got.since-t.arrived
 		t.entry.release(got.since)
@@ -160,6 +168,6 @@ func (t *Ticket) hold(ctx context.Context, r Resource, cost int, caller string) 
 	return func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		got.release(t.gate.now())
+		got.release(g.now())
 	}, nil
 }
