@@ -103,18 +103,24 @@ func (c *slotClass) queuedAhead(tenant *flow, round int) int {
 // wait. tenant and user are nil if they have no jobs.
 func (s *Scheduler) estimateLocked(class Class, tenant, user *flow, round int) (position int, wait time.Duration) {
 	position = s.classes[class].queuedAhead(tenant, round)
-	return position, s.waitLocked(class, user, round, position)
+	return position, s.waitLocked(class, tenant, user, round, position)
 }
 
-func (s *Scheduler) waitLocked(class Class, user *flow, round, position int) time.Duration {
+func (s *Scheduler) waitLocked(class Class, tenant, user *flow, round, position int) time.Duration {
 	c, config := &s.classes[class], s.gate.config.Load()
 	ownCost := c.jobCost
 	if user != nil {
 		ownCost = cmp.Or(user.jobCost, ownCost)
 	}
-	work := time.Duration(round-1)*ownCost + time.Duration(position-round)*c.jobCost
+	// In the first round a flooder gets one turn, not a whole job.
+	flooders := c.atLeast[fewJobs]
+	if tenant != nil && !tenant.quiet() {
+		flooders += tenant.atLeast[fewJobs] - 1
+	}
+	flooders = min(flooders, position-round)
+	work := time.Duration(round-1)*ownCost + time.Duration(position-round-flooders)*c.jobCost + time.Duration(flooders)*c.longestTurn
 	if s.busy == s.slots {
-		work += c.jobCost
+		work += c.longestTurn
 	}
 	// Another class takes its weight's worth meanwhile, or all that it has if that is less.
 	total := work
@@ -152,5 +158,5 @@ func (j *Job) Place() (position int, wait time.Duration) {
 		// Those who came later with their first job are behind this one.
 		position = min(position, max(1, int(int64(j.dueAt-c.started))))
 	}
-	return position, s.waitLocked(j.class, j.user, round, position)
+	return position, s.waitLocked(j.class, j.user.parent, j.user, round, position)
 }

@@ -177,3 +177,21 @@ func erraticJob(r *rig, j *Job, seed int) {
 		}
 	}
 }
+
+func TestDearFloodersDoNotMakeAQuietUsersWaitLookLong(t *testing.T) {
+	err := simulate(t, &Settings{MaxWait: 1000 * time.Hour, Rules: noQuotas()}, 2, func(w *world) error {
+		for i := range 200 {
+			w.submit(named("flooder", i%10), infiniteLoop)
+		}
+		time.Sleep(10 * time.Minute)
+		if refusal := w.try(by("quiet", Run)); refusal != nil {
+			return refusal
+		}
+		w.submit(by("quiet", Submit), ordinary)
+		if _, wait := w.scheduler.classes[Interactive].queue.last.Place(); wait > 6*time.Second {
+			return fmt.Errorf("the expected wait is %v", wait)
+		}
+		return nil
+	})
+	equal(t, "error", err, nil)
+}

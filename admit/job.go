@@ -35,7 +35,8 @@ type progress struct {
 	paced, closed bool
 	// ticket is the request that is waiting for this job, if one is.
 	ticket                *Ticket
-	cpu, slotTime, billed time.Duration
+	cpu, billed           time.Duration
+	slotTime, longestTurn time.Duration
 }
 
 type turn struct {
@@ -219,6 +220,7 @@ func (j *Job) Close() {
 		c.begun--
 		c.finished++
 		c.jobCost, j.user.jobCost = smooth(c.jobCost, j.slotTime), smooth(j.user.jobCost, j.slotTime)
+		c.longestTurn = smooth(c.longestTurn, j.longestTurn)
 		if j.ticket == nil {
 			s.gate.tallies.verdicts[j.class].observe(now - j.since)
 		}

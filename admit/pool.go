@@ -129,9 +129,17 @@ func (p *pool) foresee(now time.Duration, want claim) *Refusal {
 		wait = max(wait, now-c.moved)
 	}
 	if now+wait > want.deadline || c.waiters >= mostWaiting/2 {
+		c.offered += want.cost
 		return unavailable(Busy, p.resource.String(), wait)
 	}
 	return nil
+}
+
+// spared counts work that a cache has done instead, so that the demand still shows.
+func (p *pool) spared(class Class) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.classes[class].offered++
 }
 
 func (p *pool) await(ctx context.Context, w *waiter) bool {

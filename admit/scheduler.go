@@ -40,8 +40,9 @@ type slotClass struct {
 	// queue holds the jobs that have not begun, in order of arrival.
 	queue jobList
 	// line holds the users who are waiting, by how long since their last turn.
-	line    list.List
-	jobCost time.Duration
+	line list.List
+	// The slot time of a recent job, and of its longest turn.
+	jobCost, longestTurn time.Duration
 	// Totals since the start.
 	added, started, finished uint64
 	slotTime                 time.Duration
@@ -50,7 +51,8 @@ type slotClass struct {
 func newScheduler(g *Gate, slots int) *Scheduler {
 	s := &Scheduler{gate: g, slots: slots, pending: map[pendingKey]int{}, held: map[*flow]*time.Timer{}}
 	for i := range s.classes {
-		s.classes[i].group, s.classes[i].jobCost = newGroup(), firstJobCost
+		c := &s.classes[i]
+		c.group, c.jobCost, c.longestTurn = newGroup(), firstJobCost, firstJobCost
 	}
 	return s
 }
@@ -227,7 +229,7 @@ func (s *Scheduler) endTurnLocked(now time.Duration, j *Job, t *turn) {
 	s.busy--
 	s.memory -= t.memory
 	class.slotTime += held
-	j.slotTime += held
+	j.slotTime, j.longestTurn = j.slotTime+held, max(j.longestTurn, held)
 	cost := max(j.cpu, j.slotTime/2) - j.billed
 	j.billed += cost
 	class.used += cost / time.Duration(s.gate.config.Load().shares[j.class].Weight)

@@ -51,6 +51,7 @@ func (g *Gate) View(ctx context.Context, key ViewKey, compute func() ([]byte, er
 	pressed := t.enforced && g.condition.Load().state != Normal
 	if pressed || rand.N(canaryOdds) == 0 {
 		if v, ok := g.cachedView(t, key, pressed); ok {
+			g.pools[Views].spared(t.request.Class)
 			return v, nil
 		}
 	}
@@ -81,7 +82,8 @@ func (g *Gate) View(ctx context.Context, key ViewKey, compute func() ([]byte, er
 }
 
 func (g *Gate) cachedView(t *Ticket, key ViewKey, mayBeStale bool) (Viewed, bool) {
-	if key.Fresh {
+	// Without a topic there is no telling whether a copy is current.
+	if key.Fresh || !mayBeStale && key.Topic == "" {
 		return Viewed{}, false
 	}
 	entry, ok := get(g.views.db, key.text())
@@ -94,7 +96,7 @@ func (g *Gate) cachedView(t *Ticket, key ViewKey, mayBeStale bool) (Viewed, bool
 	}
 	now := g.clock()
 	age := g.steady(now) - time.Duration(unpack(entry, 1))
-	if age >= g.config.Load().ViewMaxAge || !g.views.isNewer(unpack(entry, 0), topic, t.request.User) || !mayBeStale && topic == "" {
+	if age >= g.config.Load().ViewMaxAge || !g.views.isNewer(unpack(entry, 0), topic, t.request.User) {
 		return Viewed{}, false
 	}
 	if mayBeStale {

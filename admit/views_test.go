@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strconv"
+	"sync"
 	"testing"
 	"time"
 )
@@ -98,5 +99,23 @@ func TestTheViewCacheIsBounded(t *testing.T) {
 		equal(t, "MiB", r.views.size.Load()/mebibyte, 31)
 		time.Sleep(6 * time.Second)
 		equal(t, "after expiry", r.views.size.Load(), 0)
+	})
+}
+
+func TestTheCachesReliefIsNotTakenForRecovery(t *testing.T) {
+	withRig(t, Settings{Rules: noQuotas()}, func(t *testing.T, r *rig) {
+		var all sync.WaitGroup
+		for i := range 100 * 60 { // for a minute, 2.5 times what the bulkhead can compute
+			time.Sleep(10 * ms)
+			all.Go(func() {
+				ctx, ticket := r.enter(by(strconv.Itoa(i), View))
+				defer ticket.Done(true)
+				_, _ = r.View(ctx, standings, func() ([]byte, error) { time.Sleep(100 * ms); return nil, nil })
+			})
+			if i > 500 && i%100 == 0 {
+				equal(t, "state", r.Stats().State, Overload)
+			}
+		}
+		all.Wait()
 	})
 }
