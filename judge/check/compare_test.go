@@ -88,6 +88,8 @@ func TestCompareDecides(t *testing.T) {
 		{rule("yesno"), "", "", badAnswer},
 		{rule("rcmp6"), "1000001 0.000001", "1000000 0", accepted},
 		{rule("rcmp6"), "0.0000011", "0", rejected},
+		{rule("rcmp4"), "0.0001000000000009", "0", accepted},
+		{rule("rcmp4"), "0.0001000000000011", "0", rejected},
 		{rule("acmp"), "0.0000015", "0", accepted},
 	} {
 		got, message := decide(c.rule, strings.NewReader(c.output), strings.NewReader(c.answer))

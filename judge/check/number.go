@@ -64,8 +64,7 @@ func testlibRelative(limit float64) tolerance {
 			return min(expected, found) > testlibInfinity || max(expected, found) < -testlibInfinity
 		}
 		a, b := expected*(1-t.relative), expected*(1+t.relative)
-		return math.Abs(expected-found) <= t.relative+testlibSlack ||
-			found+testlibSlack >= min(a, b) && found <= max(a, b)+testlibSlack
+		return math.Abs(expected-found) <= t.relative || min(a, b) <= found && found <= max(a, b)
 	}}
 }
 

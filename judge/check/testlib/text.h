@@ -139,8 +139,7 @@ inline bool doubleCompare(double expected, double found, double error) {
         return std::min(expected, found) > infinite || std::max(expected, found) < -infinite;
     error += slack;
     double a = expected * (1 - error), b = expected * (1 + error);
-    return std::fabs(expected - found) <= error + slack ||
-           (found + slack >= std::min(a, b) && found <= std::max(a, b) + slack);
+    return std::fabs(expected - found) <= error || (std::min(a, b) <= found && found <= std::max(a, b));
 }
 
 inline double doubleDelta(double expected, double found) {
