@@ -18,6 +18,8 @@ type Program struct {
 type Checker struct {
 	Program
 	Protocol Protocol `json:"protocol"`
+	// Percent means that a Polygon checker's points are a percentage of the test's.
+	Percent bool `json:"percent,omitempty"`
 }
 
 // Protocol is a convention for a checker's arguments and its reply.

@@ -44,6 +44,8 @@ const (
 	ScoreForbidden CheckerScore = "forbidden"
 	// ScoreOptional lets a file replace or scale Points, up to Points.
 	ScoreOptional CheckerScore = "optional"
+	// ScoreReplaces takes the score from score.txt if there is one, whatever Points is.
+	ScoreReplaces CheckerScore = "replaces"
 	// ScoreRequired takes the score from score.txt, whatever Points is.
 	ScoreRequired CheckerScore = "required"
 )
