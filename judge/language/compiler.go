@@ -1,0 +1,212 @@
+package language
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/moby/locker"
+
+	"gavel/judge/sandbox"
+)
+
+// CompileLimits bound one compilation.
+var CompileLimits = sandbox.Limits{CPU: 30 * time.Second, Wall: 90 * time.Second, Memory: 1 << 30, Output: 16 << 20, Work: 256 << 20}
+
+// maxMessage is how much of a compiler's output is kept.
+const maxMessage = 16 << 10
+
+// CompileError is the author's failure: the source does not compile.
+type CompileError struct {
+	Message string
+	// pastLimit means that another version of the language would fare no better.
+	pastLimit bool
+}
+
+func (e *CompileError) Error() string { return e.Message }
+
+// Compiler compiles sources, each only once.
+type Compiler struct {
+	Cache  *Cache
+	Warmer *Warmer
+	locks  locker.Locker
+}
+
+// SharedDir is the part of the cache folder that the sandbox must show to programs.
+func SharedDir(cache string) string { return filepath.Join(cache, "shared") }
+
+// MakeCache creates the cache's folders. Only its owner can read other people's programs.
+func MakeCache(cache string) error {
+	return errors.Join(os.MkdirAll(filepath.Join(cache, "programs"), 0o700), makeShared(SharedDir(cache)))
+}
+
+// NewCompiler keeps up to size bytes of programs in a folder that MakeCache has made.
+func NewCompiler(s *sandbox.Sandbox, cache string, size int64) *Compiler {
+	return &Compiler{Cache: &Cache{filepath.Join(cache, "programs"), size}, Warmer: newWarmer(s, SharedDir(cache))}
+}
+
+// Build is a source on its way to being a program.
+type Build struct {
+	compiler *Compiler
+	source   Source
+	layouts  []layout // one for each language
+	// Key is a hash of everything that the program depends on.
+	Key string
+}
+
+// Plan works out how to build a source. It runs nothing.
+func (c *Compiler) Plan(source Source) (*Build, error) {
+	b, hash := &Build{compiler: c, source: source}, sha256.New()
+	for _, l := range source.Languages {
+		fingerprint, err := l.Fingerprint()
+		if err != nil {
+			return nil, err
+		}
+		layout := source.layOut(l)
+		b.layouts = append(b.layouts, layout)
+		fmt.Fprintf(hash, "%s %q %q\n", fingerprint, layout.names(), layout.class)
+		for _, f := range layout.files {
+			fmt.Fprintf(hash, "%q %d\n%s", f.Name, len(f.Data), f.Data)
+		}
+	}
+	b.Key = hex.EncodeToString(hash.Sum(nil))
+	return b, nil
+}
+
+// Cached returns the program if it has been compiled before, or else nil.
+func (b *Build) Cached() *Program {
+	file := b.compiler.Cache.Open(b.Key)
+	if file == nil {
+		return nil
+	}
+	p, err := unpack(b.Key, file, b.source.Languages)
+	if err != nil || !p.intact() {
+		p.Close()
+		return nil
+	}
+	return p
+}
+
+// Compile builds the program in box and reports the CPU time that it took.
+// A source that does not compile gives a *CompileError, from its first language.
+func (b *Build) Compile(ctx context.Context, box *sandbox.Box) (_ *Program, cpu time.Duration, _ error) {
+	b.compiler.locks.Lock(b.Key)
+	defer func() { _ = b.compiler.locks.Unlock(b.Key) }() // It fails only for a key that is not locked.
+	if p := b.Cached(); p != nil {
+		return p, 0, nil
+	}
+	var first *CompileError
+	for i, l := range b.source.Languages {
+		p, used, err := b.compileAs(ctx, box, l, b.layouts[i])
+		cpu += used
+		failure, refused := errors.AsType[*CompileError](err)
+		if !refused {
+			return p, cpu, err
+		}
+		if first == nil {
+			first = failure
+		}
+		if failure.pastLimit {
+			break
+		}
+	}
+	return nil, cpu, first
+}
+
+func (b *Build) compileAs(ctx context.Context, box *sandbox.Box, l *Language, layout layout) (*Program, time.Duration, error) {
+	if len(layout.sources) == 0 && len(l.Extensions) > 0 {
+		return nil, 0, &CompileError{Message: fmt.Sprintf("None of the files is %s source: no name ends in %s.", l.Name, l.Extensions[0])}
+	}
+	command, err := b.command(ctx, l, layout)
+	if err != nil {
+		return nil, 0, err
+	}
+	archive, err := sandbox.MemoryFile()
+	if err != nil {
+		return nil, 0, err
+	}
+	var stdout bytes.Buffer
+	command.Read = func(r io.Reader) error {
+		_, err := stdout.ReadFrom(io.LimitReader(r, maxMessage+1))
+		return err
+	}
+	command.Collect = func(work *os.Root, usage *sandbox.Usage) error {
+		m := manifest{Language: l.ID, Class: layout.class, Warnings: readable(append(stdout.Bytes(), usage.Stderr...))}
+		if err := judgeCompilation(l, usage, m); err != nil {
+			return err
+		}
+		if len(layout.sources) > 0 {
+			m.Entry = layout.sources[0].Name
+		}
+		return pack(archive, work.FS(), m)
+	}
+	usage, err := box.Run(ctx, command)
+	if err != nil {
+		_ = archive.Close()
+		return nil, usage.CPU, err
+	}
+	b.compiler.Cache.Put(b.Key, io.NewSectionReader(archive, 0, 1<<62))
+	p, err := unpack(b.Key, archive, b.source.Languages)
+	return p, usage.CPU, err
+}
+
+func (b *Build) command(ctx context.Context, l *Language, layout layout) (*sandbox.Command, error) {
+	values, names := l.values(), layout.names()
+	values["{sources}"], values["{entry}"], values["{linker}"], values["{fast}"] = names, names[:min(1, len(names))], linker(), nil
+	if dir, err := b.compiler.Warmer.use(ctx, l, layout.sources); err != nil {
+		return nil, err
+	} else if dir != "" {
+		values["{cache}"] = []string{dir}
+		values["{fast}"] = expand(l.warm.flags, values)
+	}
+	command := &sandbox.Command{Args: expand(l.Compile, values), Env: expand(l.Env, values), Limits: CompileLimits}
+	if len(command.Args) == 0 {
+		command.Args = []string{"/bin/true"}
+	}
+	for _, f := range layout.files {
+		command.Files = append(command.Files, sandbox.Bytes(f.Name, f.Data))
+	}
+	return command, nil
+}
+
+// judgeCompilation returns nil if the compiler's run gave a program.
+func judgeCompilation(l *Language, usage *sandbox.Usage, m manifest) error {
+	past := func(format string, limit any) error {
+		return &CompileError{Message: fmt.Sprintf("The compiler "+format+".\n", limit) + m.Warnings, pastLimit: true}
+	}
+	switch {
+	case usage.Exceeded == sandbox.MemoryLimit:
+		return past("went past its memory limit of %d MiB", CompileLimits.Memory>>20)
+	case usage.Exceeded == sandbox.WallLimit && usage.Queued > usage.Wall/4:
+		return fmt.Errorf("%w: the machine is too busy to compile", sandbox.ErrDisturbed)
+	case usage.Exceeded == sandbox.CPULimit, usage.Exceeded == sandbox.WallLimit:
+		return past("went past its time limit of %v", CompileLimits.CPU)
+	case usage.Exceeded == sandbox.OutputLimit:
+		return past("went past its limit of %d MiB of messages", CompileLimits.Output>>20)
+	case !usage.Succeeded() && strings.Contains(m.Warnings, "No space left on device"):
+		return past("went past its limit of %d MiB of files", CompileLimits.Work>>20)
+	case !usage.Succeeded() && m.Warnings == "":
+		return &CompileError{Message: "The compiler failed without a message: " + usage.Ending() + "."}
+	case !usage.Succeeded():
+		return &CompileError{Message: m.Warnings}
+	case l.Family == "java" && m.Class == "":
+		return &CompileError{Message: "No class has the method `public static void main(String[] args)`. Its name is `main`, in small letters."}
+	}
+	return nil
+}
+
+func readable(output []byte) string {
+	text := strings.ToValidUTF8(string(output[:min(len(output), maxMessage)]), "\uFFFD")
+	if len(output) > maxMessage {
+		text += "\n[The rest of the compiler's messages was cut.]"
+	}
+	return strings.TrimSpace(text)
+}

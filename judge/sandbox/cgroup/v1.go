@@ -1,0 +1,79 @@
+package cgroup
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/containerd/cgroups/v3/cgroup1"
+	"github.com/opencontainers/runtime-spec/specs-go"
+	"golang.org/x/sys/unix"
+)
+
+var v1Controllers = []cgroup1.Name{cgroup1.Memory, cgroup1.Cpuacct, cgroup1.Pids}
+
+// v1 has a tree for each controller.
+type v1 struct {
+	own      map[cgroup1.Name]string // our cgroup's path in each tree
+	ownTasks descriptors             // where a slot's thread returns after a fork
+	hasSwap  bool
+}
+
+func openV1() (hierarchy, error) {
+	h := &v1{own: map[cgroup1.Name]string{}}
+	ownPath := cgroup1.NestedPath("")
+	for _, controller := range v1Controllers {
+		var err error
+		if h.own[controller], err = ownPath(controller); err != nil {
+			h.close()
+			return nil, fmt.Errorf("the %s cgroup controller is missing (%w); mount it under %s, or boot with systemd.unified_cgroup_hierarchy=1", controller, err, mountPoint)
+		}
+		h.ownTasks.open(h.path(controller, "tasks"), unix.O_WRONLY)
+	}
+	if err := h.ownTasks.err; err != nil {
+		h.close()
+		return nil, fmt.Errorf("gavel may not manage its cgroup (%w); this host has cgroup v1, so run gavel as root or as a system service with Delegate=yes", err)
+	}
+	_, err := os.Stat(h.path(cgroup1.Memory, "memory.memsw.limit_in_bytes"))
+	h.hasSwap = err == nil
+	return h, nil
+}
+
+func (h *v1) path(controller cgroup1.Name, below ...string) string {
+	return filepath.Join(mountPoint, string(controller), h.own[controller], filepath.Join(below...))
+}
+
+func (h *v1) roots() (roots []string) {
+	for _, controller := range v1Controllers {
+		roots = append(roots, h.path(controller))
+	}
+	return roots
+}
+
+func (h *v1) create(name string, limits Limits) (*Group, error) {
+	memory := &specs.LinuxMemory{Limit: &limits.Memory, Swappiness: new(uint64(0))}
+	if h.hasSwap {
+		memory.Swap = &limits.Memory // Memory and swap together.
+	}
+	control, err := cgroup1.New(
+		func(controller cgroup1.Name) (string, error) { return filepath.Join(h.own[controller], name), nil },
+		&specs.LinuxResources{Memory: memory, Pids: &specs.LinuxPids{Limit: &limits.Processes}},
+		cgroup1.WithHierarchy(func() ([]cgroup1.Subsystem, error) {
+			return []cgroup1.Subsystem{cgroup1.NewMemory(mountPoint), cgroup1.NewCpuacct(mountPoint), cgroup1.NewPids(mountPoint)}, nil
+		}))
+	if err != nil {
+		return nil, fmt.Errorf("creating a cgroup: %w", err)
+	}
+	g := &Group{Limits: limits, remove: control.Delete, threads: h.path(cgroup1.Pids, name, "tasks")}
+	g.usage = g.opened.open(h.path(cgroup1.Memory, name, "memory.usage_in_bytes"), unix.O_RDONLY)
+	g.peak = g.opened.open(h.path(cgroup1.Memory, name, "memory.max_usage_in_bytes"), unix.O_RDWR)
+	g.events = g.opened.open(h.path(cgroup1.Memory, name, "memory.oom_control"), unix.O_RDONLY)
+	g.Entry = []int{g.opened.open(h.path(cgroup1.Cpuacct, name, "cpuacct.usage"), unix.O_RDONLY)}
+	for _, controller := range v1Controllers {
+		g.Entry = append(g.Entry, g.opened.open(h.path(controller, name, "tasks"), unix.O_WRONLY))
+	}
+	g.Entry = append(g.Entry, h.ownTasks.all...)
+	return g.ready()
+}
+
+func (h *v1) close() { h.ownTasks.close() }

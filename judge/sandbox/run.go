@@ -1,0 +1,145 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"gavel/judge/sandbox/slot"
+)
+
+var environment = []string{"PATH=/usr/local/bin:/usr/bin:/bin", "HOME=" + WorkDir, "TMPDIR=" + WorkDir, "LANG=C.UTF-8"}
+
+// Run returns when the program and all that it started are gone. Cancelling ctx
+// kills it; the Usage then says what it had used.
+func (b *Box) Run(ctx context.Context, c *Command) (Usage, error) {
+	if err := ctx.Err(); err != nil {
+		return Usage{}, err
+	}
+	if err := b.prepare(c); err != nil {
+		b.Close()
+		return Usage{}, err
+	}
+	reply, overflowed, err := b.exchange(ctx, c)
+	if reply == nil {
+		b.Close()
+		return Usage{}, err
+	}
+	defer b.tidy()
+	usage, measureErr := b.measure(c, reply, overflowed)
+	if reply.Stop == slot.Killed && !overflowed && err == nil {
+		return usage, ctx.Err()
+	}
+	if err = errors.Join(err, measureErr); err == nil && c.Collect != nil {
+		err = c.Collect(b.work.root, &usage)
+	}
+	return usage, err
+}
+
+// exchange has the slot process run the command. Without a reply, its state is unknown.
+func (b *Box) exchange(ctx context.Context, c *Command) (_ *slot.Reply, overflowed bool, err error) {
+	b.runs++
+	conn, id := &b.process.conn, b.runs
+	stdout, err := b.send(c)
+	if err != nil {
+		return nil, false, err
+	}
+	b.running.Store(b.group)
+	defer b.running.Store(nil)
+	kill := func() { _ = conn.Send(slot.Request{Kill: id}) } // A failure shows when the reply is read.
+	killed := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() { kill(); close(killed) })
+	defer func() {
+		if !stop() {
+			<-killed // The socket must outlive its use.
+		}
+	}()
+
+	var readErr error
+	if stdout != nil {
+		defer stdout.Close()
+		if overflowed, readErr = consume(stdout, c); overflowed || readErr != nil {
+			kill()
+		}
+	}
+	var reply slot.Reply
+	if _, err := conn.Receive(&reply); err != nil {
+		return nil, false, lost(err)
+	}
+	if reply.Error != "" {
+		return nil, false, fmt.Errorf("cannot start %s: %s", c.Args[0], reply.Error)
+	}
+	return &reply, overflowed, readErr
+}
+
+// send starts the run, and returns its standard output unless the caller holds that.
+func (b *Box) send(c *Command) (output *os.File, err error) {
+	stdin, stdout := c.Stdin, c.Stdout
+	if stdin == nil {
+		if stdin, err = c.Input.sealed(); err != nil {
+			return nil, err
+		}
+		defer stdin.Close()
+	}
+	if stdout == nil {
+		if output, stdout, err = Pipe(); err != nil {
+			return nil, err
+		}
+	}
+	defer stdout.Close()
+	run := &slot.Run{
+		ID: b.runs, Args: c.Args, Env: slices.Concat(c.Env, environment),
+		CPU: c.Limits.CPU, Wall: c.Limits.Wall, Stack: min(uint64(c.Limits.Memory), b.sandbox.maxStack),
+	}
+	descriptors := append([]int{int(stdin.Fd()), int(stdout.Fd())}, b.group.Entry...)
+	if err := b.process.conn.Send(slot.Request{Run: run}, descriptors...); err != nil {
+		_ = output.Close()
+		return nil, lost(err)
+	}
+	return output, nil
+}
+
+// consume reads standard output to its end or to just past its limit.
+func consume(stdout io.Reader, c *Command) (overflowed bool, err error) {
+	limited := &io.LimitedReader{R: stdout, N: c.Limits.Output + 1}
+	if c.Read != nil {
+		err = c.Read(limited)
+	}
+	if err == nil {
+		_, err = io.Copy(io.Discard, limited)
+	}
+	return limited.N == 0, err
+}
+
+func (b *Box) measure(c *Command, reply *slot.Reply, overflowed bool) (Usage, error) {
+	peak, oomKilled, err := b.group.Measure()
+	u := Usage{
+		ExitCode: reply.Status.ExitStatus(), CPU: reply.CPU, Wall: reply.Wall, Queued: reply.Queued, Memory: peak,
+		Stderr: reply.Stderr, StderrCut: reply.StderrCut,
+	}
+	if reply.Status.Signaled() {
+		u.Signal = reply.Status.Signal()
+	}
+	if peak == 0 {
+		u.Memory = reply.MaxRSS
+	}
+	switch {
+	case oomKilled && peak > 0 && peak < c.Limits.Memory/10*9:
+		return u, fmt.Errorf("%w: the machine ran out of memory", ErrDisturbed)
+	case oomKilled:
+		u.Exceeded = MemoryLimit
+	case overflowed:
+		u.Exceeded = OutputLimit
+	case reply.Paused && (reply.Stop != slot.NotStopped || u.CPU > c.Limits.CPU/2):
+		// A hypervisor's pause can be billed as CPU time, so only a run far within its limits stands.
+		return u, fmt.Errorf("%w: the machine was suspended", ErrDisturbed)
+	case u.CPU > c.Limits.CPU:
+		u.Exceeded = CPULimit
+	case reply.Stop == slot.WallLimit:
+		u.Exceeded = WallLimit
+	}
+	return u, err
+}

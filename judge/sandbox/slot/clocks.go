@@ -1,0 +1,83 @@
+package slot
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// cpuCounter reads a cgroup's CPU time since the start of a run.
+type cpuCounter struct {
+	fd    int
+	v2    bool
+	start time.Duration
+}
+
+func startCPUCounter(fd int, v2 bool) (c cpuCounter, err error) {
+	c = cpuCounter{fd: fd, v2: v2}
+	c.start, err = c.read()
+	return c, err
+}
+
+func (c cpuCounter) read() (time.Duration, error) {
+	var buffer [64]byte
+	n, err := unix.Pread(c.fd, buffer[:], 0)
+	if err != nil {
+		return 0, fmt.Errorf("reading CPU time: %w", err)
+	}
+	line, _, _ := bytes.Cut(buffer[:n], []byte("\n"))
+	count, err := strconv.ParseInt(string(bytes.TrimPrefix(line, []byte("usage_usec "))), 10, 64)
+	if c.v2 {
+		count *= int64(time.Microsecond)
+	}
+	return time.Duration(count) - c.start, err
+}
+
+// pauseGap is a time between two readings that no busy scheduler explains.
+const pauseGap = time.Second
+
+// stopwatch measures wall time on a clock that cannot be set and that counts
+// through a suspend, so that a suspend or a freeze shows as a gap.
+type stopwatch struct {
+	start, last time.Duration
+	paused      bool
+}
+
+func startStopwatch() stopwatch {
+	now := sinceBoot()
+	return stopwatch{start: now, last: now}
+}
+
+func (s *stopwatch) read() (elapsed time.Duration, paused bool) {
+	now := sinceBoot()
+	s.paused = s.paused || now-s.last > pauseGap
+	s.last = now
+	return now - s.start, s.paused
+}
+
+func sinceBoot() time.Duration {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &now) // Every supported kernel has this clock.
+	return time.Duration(now.Nano())
+}
+
+// timeQueued is the longest that any of the program's threads has waited for a core.
+func timeQueued() (longest time.Duration) {
+	paths, _ := filepath.Glob("/proc/[0-9]*/task/*/schedstat")
+	for _, path := range paths {
+		if own, _ := filepath.Match("/proc/1/task/*/schedstat", path); own {
+			continue
+		}
+		var running, queued time.Duration
+		text, _ := os.ReadFile(path) // The thread may have ended.
+		if _, err := fmt.Sscan(string(text), &running, &queued); err == nil {
+			longest = max(longest, queued)
+		}
+	}
+	return longest
+}

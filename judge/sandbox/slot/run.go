@@ -1,0 +1,210 @@
+package slot
+
+import (
+	"errors"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	tick = 10 * time.Millisecond
+	// MaxStderr is how much of a program's standard error is kept.
+	MaxStderr = 64 << 10
+)
+
+// runner starts and watches programs, one at a time.
+type runner struct {
+	conn       *Conn
+	switchUser bool
+	stack      uint64 // the soft limit now set
+	buffer     [MaxStderr]byte
+}
+
+// process is one running program.
+type process struct {
+	pid, pidfd, stderr int
+	cpu                cpuCounter
+	clock              stopwatch
+	reply              Reply
+}
+
+// run returns when the program and all that it started are gone. An error
+// leaves the state unknown, and ends the slot process.
+func (r *runner) run(run *Run, descriptors []int) (*Reply, error) {
+	stdio, cgroup := descriptors[:2], descriptors[3:]
+	defer closeAll(descriptors[2:]...)
+	if err := r.setStack(run.Stack); err != nil {
+		return nil, err
+	}
+	stderr, err := Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer closeAll(stderr[0])
+	p := &process{stderr: stderr[0]}
+	if p.cpu, err = startCPUCounter(descriptors[2], len(cgroup) == 1); err != nil {
+		return nil, err
+	}
+	p.clock = startStopwatch()
+	refusal, err := r.start(p, run, []uintptr{uintptr(stdio[0]), uintptr(stdio[1]), uintptr(stderr[1])}, cgroup)
+	closeAll(stdio[0], stdio[1], stderr[1])
+	if err != nil {
+		return nil, err
+	}
+	if refusal != nil {
+		return &Reply{Error: refusal.Error()}, nil
+	}
+	defer closeAll(p.pidfd)
+	if err := r.watch(p, run); err != nil {
+		return nil, err
+	}
+	p.reply.Wall, p.reply.Paused = p.clock.read()
+	if p.reply.Stop != NotStopped {
+		p.reply.Queued = timeQueued()
+	}
+	p.killAll()
+	for r.readStderr(p) {
+	}
+	p.reply.CPU, err = p.cpu.read()
+	return &p.reply, err
+}
+
+// Pipe makes a pipe that a program under another user id can open again, as /dev/stdout does.
+func Pipe() (ends [2]int, err error) {
+	if err := unix.Pipe2(ends[:], unix.O_CLOEXEC); err != nil {
+		return ends, err
+	}
+	return ends, unix.Fchmod(ends[0], 0o666)
+}
+
+// setStack moves only the soft limit, so that a program may set its own.
+func (r *runner) setStack(size uint64) error {
+	if size == r.stack {
+		return nil
+	}
+	var limit unix.Rlimit
+	if err := unix.Getrlimit(unix.RLIMIT_STACK, &limit); err != nil {
+		return err
+	}
+	r.stack, limit.Cur = size, min(size, limit.Max)
+	return unix.Setrlimit(unix.RLIMIT_STACK, &limit)
+}
+
+// start forks the program inside its cgroup. A refusal is the failure of exec.
+func (r *runner) start(p *process, run *Run, stdio []uintptr, cgroup []int) (refusal, err error) {
+	attributes := &syscall.SysProcAttr{Setpgid: true, PidFD: &p.pidfd}
+	if r.switchUser {
+		attributes.Credential = &syscall.Credential{Uid: UID, Gid: UID}
+	}
+	var enter, leave []int
+	if len(cgroup) == 1 {
+		attributes.UseCgroupFD, attributes.CgroupFD = true, cgroup[0]
+	} else {
+		// On v1 a child starts where its parent thread is. The thread leaves
+		// again so that its watching is not billed to the program.
+		enter, leave = cgroup[:len(cgroup)/2], cgroup[len(cgroup)/2:]
+	}
+	if err := each(enter, moveThread); err != nil {
+		return nil, err
+	}
+	p.pid, refusal = syscall.ForkExec(run.Args[0], run.Args, &syscall.ProcAttr{Dir: WorkDir, Env: run.Env, Files: stdio, Sys: attributes})
+	if refusal == nil && p.pidfd < 0 {
+		return nil, errors.New("this kernel has no pidfd; gavel needs Linux 5.4 or later")
+	}
+	return refusal, each(leave, moveThread)
+}
+
+func moveThread(tasks int) error {
+	_, err := unix.Write(tasks, []byte("0"))
+	return err
+}
+
+// watch returns when the program's first process has ended or must be stopped.
+func (r *runner) watch(p *process, run *Run) error {
+	events := []unix.PollFd{
+		{Fd: int32(p.pidfd), Events: unix.POLLIN},
+		{Fd: int32(p.stderr), Events: unix.POLLIN},
+		{Fd: int32(r.conn.FD), Events: unix.POLLIN},
+	}
+	exit, stderr, server := &events[0], &events[1], &events[2]
+	for nextCheck := tick; p.reply.Stop == NotStopped; {
+		if _, err := unix.Poll(events, int(tick.Milliseconds())); errors.Is(err, unix.EINTR) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		if exit.Revents != 0 {
+			return nil
+		}
+		if stderr.Revents != 0 && !r.readStderr(p) {
+			stderr.Fd = -1
+		}
+		if server.Revents != 0 {
+			var request Request
+			if _, err := r.conn.Receive(&request); err != nil {
+				return err
+			}
+			if request.Kill == run.ID {
+				p.reply.Stop = Killed
+			}
+		}
+		if wall, _ := p.clock.read(); wall >= nextCheck {
+			nextCheck = wall + tick/2
+			if err := p.checkClocks(run, wall); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *process) checkClocks(run *Run, wall time.Duration) error {
+	cpu, err := p.cpu.read()
+	if cpu > run.CPU {
+		p.reply.Stop = CPULimit
+	} else if wall > run.Wall {
+		p.reply.Stop = WallLimit
+	}
+	p.reap(unix.WNOHANG) // Orphans would fill the limit on processes.
+	return err
+}
+
+// reap collects ended processes, and reports whether any is left.
+func (p *process) reap(options int) (left bool) {
+	for {
+		var status unix.WaitStatus
+		var usage unix.Rusage
+		pid, err := unix.Wait4(-1, &status, options|unix.WALL, &usage)
+		if pid == p.pid {
+			p.reply.Status, p.reply.MaxRSS, p.pid = status, usage.Maxrss<<10, -2
+		}
+		if pid == 0 || errors.Is(err, unix.ECHILD) {
+			return pid == 0
+		}
+	}
+}
+
+// killAll empties the namespace. A fork cannot race with this kill: the kernel
+// holds the task list while it signals, and refuses forks with a signal pending.
+func (p *process) killAll() {
+	if p.reap(unix.WNOHANG) {
+		_ = unix.Kill(-1, unix.SIGKILL) // It fails only if all have ended meanwhile.
+		p.reap(0)
+	}
+}
+
+// readStderr keeps the start of standard error, and reports whether more may be ready.
+func (r *runner) readStderr(p *process) bool {
+	// A writer may outlive the program, in flight on a socket, so never block.
+	ready, _ := unix.IoctlGetInt(p.stderr, unix.TIOCINQ)
+	if ready == 0 {
+		return false
+	}
+	n, _ := unix.Read(p.stderr, r.buffer[:])
+	keep := min(max(n, 0), MaxStderr-len(p.reply.Stderr))
+	p.reply.Stderr = append(p.reply.Stderr, r.buffer[:keep]...)
+	p.reply.StderrCut = p.reply.StderrCut || keep < n
+	return true
+}

@@ -1,0 +1,61 @@
+package judge
+
+import (
+	"context"
+	"errors"
+
+	"gavel/judge/language"
+	"gavel/judge/problem"
+	"gavel/judge/sandbox"
+	"gavel/judge/verdict"
+)
+
+// Trial is a run of a source on an input of its author's choice.
+type Trial struct {
+	Source Source
+	Input  []byte
+	Limits problem.Limits // DefaultLimits fill the gaps
+	Turns  Turns
+}
+
+// Output is what a trial gave.
+type Output struct {
+	// Verdict is AC for a clean exit within the limits.
+	Verdict verdict.Verdict
+	// Message is the compiler's output, or the cause of a failure.
+	Message          string
+	Stdout, Stderr   []byte
+	ExitCode         int // 128 and the signal's number, after a signal
+	TimeMS, MemoryKB int64
+}
+
+// Run compiles and runs a trial. Cancelling ctx kills it.
+func (j *Judge) Run(ctx context.Context, trial Trial) (_ Output, err error) {
+	s := &submission{work: j.newWork(trial.Turns), Job: Job{Problem: &problem.Problem{Limits: trial.Limits}, Source: trial.Source}}
+	defer s.finish(&err)
+	err = s.compileSource(ctx)
+	if failure, refused := errors.AsType[*language.CompileError](err); refused {
+		return Output{Verdict: verdict.CE, Message: failure.Message}, nil
+	}
+	if err != nil {
+		return Output{}, err
+	}
+	return s.try(ctx, &problem.Test{}, sandbox.Bytes("", trial.Input))
+}
+
+// try runs the submission once, in a turn of its own, and checks nothing.
+func (s *submission) try(ctx context.Context, test *problem.Test, input sandbox.File) (out Output, err error) {
+	p := &pass{test: test, limits: s.limits(test), wallFactor: 1, input: input}
+	_, err = undisturbed(func() error {
+		return s.turn(ctx, p.limits.Memory, func(slot *slot) error {
+			usage, ruling, err := s.execute(ctx, slot, p, readInto(&out.Stdout, p.limits.Output))
+			out.Verdict, out.Message, out.Stderr, out.ExitCode = ruling.Verdict, ruling.Message, usage.Stderr, usage.ExitCode
+			out.TimeMS, out.MemoryKB = usage.CPU.Milliseconds(), usage.Memory>>10
+			if usage.Signal != 0 {
+				out.ExitCode = 128 + int(usage.Signal)
+			}
+			return err
+		})
+	})
+	return out, err
+}
