@@ -7,11 +7,19 @@ import (
 	"io/fs"
 )
 
-//go:embed examples
+//go:embed examples static templates translations
 var files embed.FS
 
-// Examples holds one Kattis package in each of its folders.
-var Examples = folder("examples")
+var (
+	// Examples holds one Kattis package in each of its folders.
+	Examples = folder("examples")
+	// Static is served to browsers as it is. "npm run build" adds the folder katex.
+	Static = folder("static")
+	// Templates has a file for each page, beside the layout and the parts that they share.
+	Templates = folder("templates")
+	// Translations has a go-i18n message file for each language, named by its tag.
+	Translations = folder("translations")
+)
 
 // ExampleNames lists the folders of Examples, easiest first.
 var ExampleNames = []string{"sum", "guess", "maze", "stairs"}

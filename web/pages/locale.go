@@ -1,0 +1,91 @@
+package pages
+
+import (
+	"cmp"
+	"html/template"
+	"sync"
+	"time"
+
+	"github.com/BurntSushi/toml"
+	"github.com/gofiber/fiber/v2"
+	"github.com/nicksnyder/go-i18n/v2/i18n"
+	"golang.org/x/text/language"
+
+	"gavel/assets"
+	"gavel/web/route"
+)
+
+const localeCookie = "gavel_locale"
+
+// locale is one human language of the site, with the templates bound to it.
+type locale struct {
+	Tag, Name string
+	localizer func() *i18n.Localizer
+	templates sync.Map // by name
+}
+
+// locales has one entry for each file of translations. The first is the default.
+var locales = []*locale{newLocale("en", "English"), newLocale("zh-Hans", "简体中文")}
+
+func newLocale(tag, name string) *locale {
+	return &locale{Tag: tag, Name: name, localizer: sync.OnceValue(func() *i18n.Localizer {
+		bundle := i18n.NewBundle(language.Make(tag))
+		bundle.RegisterUnmarshalFunc("toml", toml.Unmarshal)
+		if _, err := bundle.LoadMessageFileFS(assets.Translations, tag+".toml"); err != nil {
+			panic(err) // the file is embedded
+		}
+		return i18n.NewLocalizer(bundle, tag)
+	})}
+}
+
+var localeMatcher = sync.OnceValue(func() language.Matcher {
+	var tags []language.Tag
+	for _, l := range locales {
+		tags = append(tags, language.Make(l.Tag))
+	}
+	return language.NewMatcher(tags)
+})
+
+func localeOf(r *route.Request) *locale {
+	_, best := language.MatchStrings(localeMatcher(), r.Cookies(localeCookie), r.Get(fiber.HeaderAcceptLanguage))
+	return locales[best]
+}
+
+func chooseLocale(r *route.Request) error {
+	remember(r, localeCookie, language.Make(r.Params("tag")).String())
+	return seeOther(r, nextPath(r))
+}
+
+// remember keeps a preference in the browser.
+func remember(r *route.Request, name, value string) {
+	const year = 365 * 24 * time.Hour
+	r.Cookie(&fiber.Cookie{Name: name, Value: value, Path: "/", Expires: time.Now().Add(year), HTTPOnly: true})
+}
+
+// translate takes the message's fields as name, value, name, value. Count chooses the plural form.
+func (l *locale) translate(id string, pairs ...any) (string, error) {
+	fields := map[any]any{}
+	for i := 0; i+1 < len(pairs); i += 2 {
+		fields[pairs[i]] = pairs[i+1]
+	}
+	return l.localizer().Localize(&i18n.LocalizeConfig{MessageID: id, TemplateData: fields, PluralCount: fields["Count"]})
+}
+
+// term translates a name that another package defines, or leaves a new one as it is.
+func (l *locale) term(section, name string) string {
+	translated, _ := l.translate(section + "." + name)
+	return cmp.Or(translated, name)
+}
+
+func (l *locale) template(name string) (*template.Template, error) {
+	cached, _ := l.templates.Load(name)
+	if t, ok := cached.(*template.Template); ok {
+		return t, nil
+	}
+	t, err := template.New(name).Funcs(functions).Funcs(template.FuncMap{"t": l.translate, "term": l.term}).
+		ParseFS(assets.Templates, "layout.html", "parts.html", name+".html")
+	if err == nil {
+		l.templates.Store(name, t)
+	}
+	return t, err
+}

@@ -1,0 +1,101 @@
+// Package pages is the HTML door onto the service. Every page is rendered here and
+// works without scripts; the scripts only save a reload or a retry.
+package pages
+
+import (
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"gavel/web/route"
+	"gavel/web/service"
+)
+
+// Pages serves the site.
+type Pages struct{ service *service.Service }
+
+// New is quick: templates and translations are read when they are first needed.
+func New(s *service.Service) *Pages { return &Pages{s} }
+
+// Routes lists the pages' routes.
+func (p *Pages) Routes() []route.Route {
+	const get, post = http.MethodGet, http.MethodPost
+	at := func(method, path string, op *service.Operation, handle func(*route.Request) error) route.Route {
+		return route.Route{Method: method, Path: path, Operation: op, Handle: handle}
+	}
+	public := func(r route.Route) route.Route {
+		r.Public = true
+		return r
+	}
+	return []route.Route{
+		at(get, "/static/:version/*", service.OpStatic, serveStatic),
+		at(get, "/language/:tag", service.OpStatic, chooseLocale),
+
+		public(at(get, "/setup", service.OpRead, p.setUpForm)),
+		public(at(post, "/setup", service.OpSignIn, p.setUp)),
+		public(at(get, "/sign-in", service.OpRead, p.signInForm)),
+		public(at(post, "/sign-in", service.OpSignIn, p.signIn)),
+		at(post, "/sign-out", service.OpWrite, p.signOut),
+		at(get, "/tokens", service.OpRead, p.tokens),
+		at(post, "/tokens", service.OpWrite, p.createToken),
+		at(post, "/tokens/:id/revoke", service.OpWrite, p.revokeToken),
+
+		at(get, "/", service.OpList, p.problems),
+		at(get, "/problems", service.OpList, p.problems),
+		at(get, "/problems/:id", service.OpRead, p.problem),
+		at(get, "/problems/:id/files/:hash/*", service.OpRead, p.problemFile),
+		at(post, submitPath, service.OpSubmit, p.submit),
+		at(get, "/submissions", service.OpList, p.submissions),
+		at(get, "/submissions/:id", service.OpWatch, p.submission),
+
+		at(post, "/problems/:id/publish", service.OpOperate, p.publish),
+		at(post, "/problems/:id/rejudge", service.OpOperate, p.rejudge),
+		at(get, "/admin/import", service.OpOperate, p.importForm),
+		at(post, "/admin/import", service.OpImport, p.importProblems),
+		at(get, "/admin/accounts", service.OpOperate, p.accounts),
+		at(post, "/admin/accounts", service.OpOperate, p.createAccount),
+		at(post, "/admin/accounts/password", service.OpOperate, p.setPassword),
+		at(post, "/admin/accounts/token", service.OpOperate, p.createAccountToken),
+		at(get, "/admin/rejudges", service.OpOperate, p.rejudges),
+		at(post, "/admin/rejudges/:id", service.OpOperate, p.pauseRejudge),
+		at(get, "/admin/load", service.OpOperate, p.load),
+		at(post, "/admin/load", service.OpOperate, p.switchAdmission),
+	}
+}
+
+// seeOther ends a form's request, so that a reload does not repeat it.
+func seeOther(r *route.Request, path string) error { return r.Redirect(path, http.StatusSeeOther) }
+
+// scripted reports whether a page's script made the request.
+func scripted(r *route.Request) bool { return r.Get("X-Attempt") != "" }
+
+// nextPath is where the request asks to go afterwards, if that is on this site.
+func nextPath(r *route.Request) string {
+	next := r.Query("next")
+	if _, err := url.Parse(next); err != nil || !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.Contains(next, `\`) {
+		return "/"
+	}
+	return next
+}
+
+// withQuery adds name, value, name, value to a path, and leaves out empty values.
+func withQuery(path string, pairs ...string) string {
+	query := url.Values{}
+	for i := 0; i+1 < len(pairs); i += 2 {
+		if pairs[i+1] != "" {
+			query.Set(pairs[i], pairs[i+1])
+		}
+	}
+	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
+}
+
+func problemPath(id string) string { return "/problems/" + url.PathEscape(id) }
+
+func numberInPath(r *route.Request) (uint64, error) {
+	id, err := strconv.ParseUint(r.Params("id"), 10, 64)
+	if err != nil {
+		return 0, service.Errorf(service.NotFound, "%.40q is not a number.", r.Params("id"))
+	}
+	return id, nil
+}

@@ -1,0 +1,131 @@
+package pages
+
+import (
+	"cmp"
+	"net/url"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gofiber/fiber/v2"
+	"golang.org/x/text/language"
+	"golang.org/x/text/language/display"
+
+	"gavel/judge/problem"
+	"gavel/judge/statement"
+	"gavel/web/route"
+	"gavel/web/service"
+)
+
+type problemPage struct {
+	service.Problem
+	Statement problem.Statement
+	Parts     []statement.Part
+	// Fault says why the statement cannot be shown.
+	Fault    error
+	Editions []edition
+	Form     submitForm
+}
+
+// edition is one of a problem's statements, as the reader may choose it.
+type edition struct {
+	Name    string
+	Current bool
+}
+
+func (p *Pages) problem(r *route.Request) error {
+	found, err := p.service.Problem(r.Scope(), r.Caller, r.Params("id"))
+	if err != nil {
+		return err
+	}
+	page := problemPage{Problem: found, Form: newSubmitForm(r, found.ID, found.Languages)}
+	page.Form.OutputOnly = found.Content.OutputOnly
+	statements := found.Content.Statements
+	chosen := chooseStatement(r, statements)
+	for i, s := range statements {
+		if page.Editions = append(page.Editions, edition{editionName(s), i == chosen}); i == chosen {
+			page.Statement, page.Title = s, cmp.Or(s.Title, page.Title)
+		}
+	}
+	link := func(f problem.File) string { return filePath(found.ID, f) }
+	if page.Parts, page.Fault = statement.Render(found.Content, page.Statement, link); page.Fault != nil {
+		if page.Parts, err = statement.Render(found.Content, problem.Statement{}, link); err != nil {
+			return err
+		}
+	}
+	return p.render(r, "problem", page)
+}
+
+// chooseStatement takes the one asked for, or else the one that the reader is likeliest to understand.
+func chooseStatement(r *route.Request, statements []problem.Statement) int {
+	if asked := r.QueryInt("statement", -1); asked >= 0 && asked < len(statements) {
+		return asked
+	}
+	accepted, _, _ := language.ParseAcceptLanguage(r.Get(fiber.HeaderAcceptLanguage))
+	site := language.Make(localeOf(r).Tag)
+	if r.Cookies(localeCookie) != "" {
+		accepted = slices.Insert(accepted, 0, site)
+	}
+	for _, wanted := range append(accepted, site, language.English) {
+		base, _ := wanted.Base()
+		if i := slices.IndexFunc(statements, func(s problem.Statement) bool {
+			return strings.HasPrefix(s.Language+"-", base.String()+"-")
+		}); i >= 0 {
+			return i
+		}
+	}
+	return 0
+}
+
+func editionName(s problem.Statement) string {
+	name := cmp.Or(display.Self.Name(language.Make(s.Language)), s.Language)
+	if s.Markup == problem.PDF {
+		return strings.TrimSpace(name + " PDF")
+	}
+	return cmp.Or(name, string(s.Markup))
+}
+
+func filePath(id string, f problem.File) string {
+	return problemPath(id) + "/files/" + f.Hash + "/" + url.PathEscape(path.Base(f.Name))
+}
+
+// shownTypes are the files that a browser may show. All others are downloads.
+var shownTypes = []string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".pdf"}
+
+func (p *Pages) problemFile(r *route.Request) error {
+	found, err := p.service.Problem(r.Scope(), r.Caller, r.Params("id"))
+	if err != nil {
+		return err
+	}
+	f, ok := statement.Linked(found.Content, r.Params("hash"))
+	if !ok {
+		return fiber.ErrNotFound
+	}
+	file, err := os.Open(f.Path)
+	if err != nil {
+		return err
+	}
+	r.Set(fiber.HeaderCacheControl, "private, max-age=3600")
+	// Two samples with one content have one hash, so the address tells which name is meant.
+	name := path.Base(cmp.Or(r.Params("*"), f.Name))
+	switch extension := strings.ToLower(path.Ext(name)); {
+	case r.Query("download") != "" || extension != ".svg" && !slices.Contains(shownTypes, extension):
+		r.Download(name)
+	case extension == ".svg":
+		defer file.Close()
+		return sendSVG(r, file)
+	default:
+		r.Type(extension)
+	}
+	return r.SendStream(file, int(f.Size)) // which closes it
+}
+
+func sendSVG(r *route.Request, file *os.File) error {
+	picture, err := statement.SafeSVG(file)
+	if err != nil {
+		return service.Errorf(service.Invalid, "%v", err)
+	}
+	r.Set(fiber.HeaderContentSecurityPolicy, "default-src 'none'; img-src data:; style-src 'unsafe-inline'; sandbox")
+	return r.Type("svg").Send(picture)
+}

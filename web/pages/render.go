@@ -1,0 +1,82 @@
+package pages
+
+import (
+	"fmt"
+	"html/template"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"gavel/admit/monitor"
+	"gavel/web/route"
+	"gavel/web/service"
+)
+
+// view is what every template is given.
+type view struct {
+	Caller  service.Caller
+	Locale  *locale
+	Locales []*locale
+	Alerts  []monitor.Alert
+	// Name is the template's, and Here an address that shows this page again.
+	Name, Here string
+	// Notice says why the form on the page was refused.
+	Notice *notice
+	Page   any
+}
+
+// render answers with the named template. With ?live it gives only the part of
+// the page that a script keeps fresh.
+func (p *Pages) render(r *route.Request, name string, page any) error {
+	return p.renderWith(r, name, page, nil)
+}
+
+func (p *Pages) renderWith(r *route.Request, name string, page any, n *notice) error {
+	v := view{
+		Caller: r.Caller, Locale: localeOf(r), Locales: locales, Alerts: p.service.Alerts(r.Caller),
+		Name: name, Here: "/", Notice: n, Page: page,
+	}
+	if r.Method() == "GET" {
+		v.Here = r.OriginalURL()
+	}
+	t, err := v.Locale.template(name)
+	if err != nil {
+		return err
+	}
+	part := "layout"
+	if r.Query("live") != "" && t.Lookup("live") != nil {
+		part = "live"
+	}
+	r.Type("html", "utf-8")
+	r.Response().ResetBody()
+	return t.ExecuteTemplate(r, part, v)
+}
+
+// functions are what templates may call, beside their translations.
+var functions = template.FuncMap{
+	"static":      staticPath,
+	"hasKaTeX":    hasKaTeX,
+	"problemPath": problemPath,
+	"filePath":    filePath,
+	"withQuery":   withQuery,
+	"hasPrefix":   strings.HasPrefix,
+	"list":        func(items ...any) []any { return items },
+	"add":         func(a, b int) int { return a + b },
+	"number":      number,
+	"percent":     func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
+	"seconds":     func(ms int64) string { return strconv.FormatFloat(float64(ms)/1000, 'f', -1, 64) },
+	"kilobytes":   func(kb int64) string { return size(kb << 10) },
+	"bytes":       size,
+	"stamp":       func(t time.Time) string { return t.Format(time.RFC3339) },
+	"clock":       func(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05 MST") },
+}
+
+// number writes a score or a rate with two decimals at most.
+func number(x float64) string { return strconv.FormatFloat(math.Round(x*100)/100, 'f', -1, 64) }
+
+func size(bytes int64) string {
+	return strings.Replace(humanize.IBytes(uint64(max(bytes, 0))), ".0 ", " ", 1)
+}

@@ -1,0 +1,121 @@
+package pages
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"gavel/judge/language"
+	"gavel/judge/problem"
+	"gavel/judge/verdict"
+	"gavel/web/route"
+	"gavel/web/service"
+)
+
+var verdicts = []verdict.Verdict{
+	verdict.AC, verdict.Partial, verdict.WA, verdict.TLE, verdict.MLE, verdict.OLE, verdict.RE, verdict.CE, verdict.JE,
+}
+
+// languages are the installed ones.
+type languages []*language.Language
+
+// Name is what people call the language with an id.
+func (all languages) Name(id string) string {
+	if i := slices.IndexFunc(all, func(l *language.Language) bool { return l.ID == id }); i >= 0 {
+		return all[i].Name
+	}
+	return id
+}
+
+type submissionsPage struct {
+	service.SubmissionList
+	Query     service.SubmissionQuery
+	Verdicts  []verdict.Verdict
+	Languages languages
+	Pager     pager
+	// Live is the address to poll while some are unfinished.
+	Live string
+}
+
+func (p *Pages) submissions(r *route.Request) error {
+	before, _ := strconv.ParseUint(r.Query("before"), 10, 64)
+	q := service.SubmissionQuery{
+		User: r.Query("user"), Problem: r.Query("problem"), Verdict: verdict.Verdict(r.Query("verdict")),
+		Before: before, Limit: pageSize,
+	}
+	link := func(more ...string) string {
+		return withQuery("/submissions", append(more, "user", q.User, "problem", q.Problem, "verdict", string(q.Verdict))...)
+	}
+	list, err := p.service.Submissions(r.Scope(), r.Caller, q)
+	if err != nil && route.Explain(err).Reason != string(service.NotFound) { // an unknown name matches nothing
+		return err
+	}
+	r.MarkAge(list.AsOf)
+	page := submissionsPage{SubmissionList: list, Query: q, Verdicts: verdicts, Languages: p.service.Languages()}
+	if before != 0 {
+		page.Pager.Previous = link()
+	}
+	if list.Next != 0 {
+		page.Pager.Next = link("before", fmt.Sprint(list.Next))
+	}
+	if slices.ContainsFunc(list.Submissions, func(s service.Submission) bool { return s.Status != service.Done }) {
+		page.Live = link("before", r.Query("before"), "live", "1")
+	}
+	return p.render(r, "submissions", page)
+}
+
+type submissionPage struct {
+	service.Submission
+	Title, LanguageName string
+	// Scored means that the score says more than the verdict. MaxScore is 0 if unbounded.
+	Scored   bool
+	MaxScore float64
+	Files    []sourceFile
+}
+
+// Unfinished reports whether the page will change.
+func (s submissionPage) Unfinished() bool { return s.Status != service.Done || s.Rejudging }
+
+// Untried counts the tests that are still to come, or were skipped.
+func (s submissionPage) Untried() int { return max(s.TestCount-len(s.Tests), 0) }
+
+// FirstFailure is the number of the test that gave the verdict, or 0.
+func (s submissionPage) FirstFailure() int {
+	return 1 + slices.IndexFunc(s.Tests, func(t verdict.Test) bool { return t.Verdict != verdict.AC && t.Verdict == s.Verdict })
+}
+
+// WaitSeconds rounds the expected wait up.
+func (s submissionPage) WaitSeconds() int64 { return *s.ExpectedWaitMS/1000 + 1 }
+
+// watchWait is short, because a place in the queue changes without waking anyone.
+const watchWait = 3 * time.Second
+
+func (p *Pages) submission(r *route.Request) error {
+	id, err := numberInPath(r)
+	if err != nil {
+		return err
+	}
+	live, wait := r.Query("live") != "", time.Duration(0)
+	if live {
+		wait = watchWait
+	}
+	sub, err := p.service.Watch(r.Scope(), r.Caller, id, wait, r.QueryInt("seen"))
+	if err != nil {
+		return err
+	}
+	installed := languages(p.service.Languages())
+	page := submissionPage{Submission: sub, Title: sub.Problem, LanguageName: installed.Name(sub.Language)}
+	// A submission outlives the hiding of its problem.
+	if found, err := p.service.Problem(r.Scope(), r.Caller, sub.Problem); err == nil {
+		page.Title, page.MaxScore, page.Scored = found.Title, found.Content.MaxScore, found.Content.Scoring != problem.PassFail
+	}
+	if !live {
+		source, err := p.service.Source(r.Caller, id)
+		if err != nil {
+			return err
+		}
+		page.Files = showSource(source.Files)
+	}
+	return p.render(r, "submission", page)
+}
