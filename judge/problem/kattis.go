@@ -24,6 +24,8 @@ type kattis struct {
 	interactive bool
 	// customScore means that the validator scores every test it accepts.
 	customScore bool
+	// pointsPerGroup is DOMjudge's scoring: accept_score is for a whole group, and samples give nothing.
+	pointsPerGroup bool
 }
 
 // kattisConfig is problem.yaml.
@@ -94,6 +96,10 @@ var (
 func readKattis(r *reading) {
 	k := &kattis{reading: r, ini: map[string]string{}}
 	k.readConfig()
+	if e := r.root.Find(ExtensionFile); e != nil {
+		k.readExtension(e)
+		return
+	}
 	k.readKind()
 	if r.err != nil {
 		return
