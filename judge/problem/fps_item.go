@@ -110,7 +110,9 @@ func (it *fpsItem) buildTests() {
 			add(name, input, answer).Sample = true
 		}
 	}
-	if len(inputs) == 0 {
+	if len(inputs)+len(it.Tests.Members) == 0 {
+		it.fail("the item has neither tests nor a sample to judge")
+	} else if len(inputs) == 0 {
 		it.warn("there are no tests beside the sample")
 	}
 	for i, name := range order {
@@ -132,6 +134,31 @@ func (it *fpsItem) buildTests() {
 		return compareNatural(a.Test.Name, b.Test.Name)
 	})
 	it.scoreByWeight()
+	it.groupByPrefix()
+}
+
+// groupByPrefix makes one all-or-nothing subtask of the tests whose names agree up to a dot.
+func (it *fpsItem) groupByPrefix() {
+	prefix := func(t *Test) string { before, _, _ := strings.Cut(t.Name, "."); return before }
+	counts := map[string]int{}
+	for t := range it.Tests.All() {
+		counts[prefix(t)]++
+	}
+	tests, groups := it.Tests, map[string]*Group{}
+	it.Tests = Group{}
+	for t := range tests.All() {
+		name := prefix(t)
+		if counts[name] == 1 || name == "" {
+			it.Tests.addTest(t)
+			continue
+		}
+		if groups[name] == nil {
+			groups[name] = &Group{Name: name, Aggregation: AllOrNothing}
+			it.Tests.addGroup(groups[name])
+		}
+		groups[name].addTest(t)
+		groups[name].Points += t.Points
+	}
 }
 
 // fpsTestFiles names the files that have no name, or that repeat one, by their position.

@@ -2,6 +2,7 @@ package problem
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -182,17 +183,17 @@ func (k *kattis) test(dir, input *tree.Entry, f *kattisFolder) *Test {
 
 // validatorArgs gives each input validator its own arguments and then the test's.
 func (k *kattis) validatorArgs(s kattisSettings) map[string][]string {
-	args := map[string][]string{"": s.Args}
-	for name, own := range s.InputArgs {
-		for _, v := range k.InputValidators {
-			if stem, _, _ := strings.Cut(v.Name, "."); stem == name {
-				name = v.Name
-			}
-		}
-		args[name] = slices.Concat(own, s.Args)
-	}
-	if len(args) == 1 && len(args[""]) == 0 {
+	if len(s.InputArgs)+len(s.Args) == 0 {
 		return nil
+	}
+	if all, shared := s.InputArgs[""]; shared || len(s.InputArgs) == 0 {
+		return map[string][]string{"": slices.Concat(all, s.Args)}
+	}
+	args := map[string][]string{}
+	for _, v := range k.InputValidators {
+		own := s.InputArgs[v.Name]
+		inheritList(&own, s.InputArgs[strings.TrimSuffix(v.Name, path.Ext(v.Name))])
+		args[v.Name] = slices.Concat(own, s.Args)
 	}
 	return args
 }

@@ -1,10 +1,12 @@
 package problem
 
 import (
-	"cmp"
+	"bytes"
 	"math"
 	"slices"
 	"strconv"
+
+	"gavel/judge/problem/tree"
 )
 
 // score makes the groups. The keys in use tell the two ways of scoring apart,
@@ -18,6 +20,11 @@ func (k *kattis) score(root *kattisFolder) {
 		return
 	}
 	g, top := k.legacyGroup(root)
+	// A range that the Kattis way of adding up stays within shows that way was meant.
+	if limit := k.rangeTop(root); k.scoring && (math.IsInf(limit, 0) || g.Best() > limit) && k.isForDOMjudge() {
+		k.pointsPerGroup = true
+		g, top = k.legacyGroup(root)
+	}
 	k.Tests = *g
 	if !k.scoring {
 		k.Scoring = PassFail
@@ -29,6 +36,10 @@ func (k *kattis) score(root *kattisFolder) {
 // legacyGroup returns a folder's group and its highest score, which may be infinite.
 func (k *kattis) legacyGroup(f *kattisFolder) (*Group, float64) {
 	g := k.legacyRules(f)
+	if k.pointsPerGroup && f.AcceptScore != nil && !k.customScore && g.Aggregation != Custom &&
+		!slices.ContainsFunc(f.members, func(m kattisMember) bool { return m.folder != nil }) {
+		g.Aggregation = Min
+	}
 	var tops []float64
 	for _, m := range f.members {
 		if m.test != nil {
@@ -38,9 +49,9 @@ func (k *kattis) legacyGroup(f *kattisFolder) (*Group, float64) {
 		}
 		child, top := k.legacyGroup(m.folder)
 		g.addGroup(child)
-		if m.name == "sample" && len(f.members) > 1 && k.ignoresSample(f, m.folder, g) {
-			// A failed sample that stops the judging still gives the verdict.
-			child.Ignored = !g.StopAtFailure && slices.Contains(f.GraderFlags, "ignore_sample")
+		ignored := slices.Contains(f.GraderFlags, "ignore_sample")
+		if m.name == "sample" && len(f.members) > 1 && g.Aggregation != Custom && (ignored || k.pointsPerGroup) {
+			child.Ignored = ignored && !g.StopAtFailure // a failed sample that stops the judging gives the verdict
 			g.Aggregation, g.AcceptIfAny = Sum, false
 			forgoPoints(child)
 			top = 0
@@ -59,12 +70,13 @@ func (k *kattis) legacyGroup(f *kattisFolder) (*Group, float64) {
 	return g, aggregate(g.Aggregation, tops)
 }
 
-// ignoresSample reports whether the samples add nothing to the score. DOMjudge
-// gives them no points unless the package does.
-func (k *kattis) ignoresSample(root, sample *kattisFolder, g *Group) bool {
-	forDOMjudge := len(k.ini) > 0 || k.root.Find(".timelimit") != nil
-	return g.Aggregation != Custom && slices.Contains(root.GraderFlags, "ignore_sample") ||
-		g.Aggregation == Sum && k.scoring && forDOMjudge && sample.AcceptScore == nil && !g.AcceptIfAny
+// isForDOMjudge reports whether the package has anything that only DOMjudge reads.
+func (k *kattis) isForDOMjudge() bool {
+	return k.root.Find("domjudge-problem.ini", ".timelimit") != nil ||
+		slices.ContainsFunc(k.root.Find("submissions").Files(), func(e *tree.Entry) bool {
+			source, _ := readSmall(e)
+			return bytes.Contains(source, []byte("@EXPECTED_SCORE@"))
+		})
 }
 
 func forgoPoints(g *Group) {
@@ -125,128 +137,4 @@ func (k *kattis) rangeTop(f *kattisFolder) float64 {
 		k.fail("data/%s: range must be two numbers", f.name)
 	}
 	return top
-}
-
-func (k *kattis) scoreCurrent(root *kattisFolder) {
-	earlier := map[string]bool{}
-	for _, m := range root.members {
-		if m.name == "sample" {
-			g := &Group{Name: m.name, Ignored: len(root.members) > 1}
-			addTests(g, m.folder)
-			k.Tests.addGroup(g)
-			earlier[g.Name] = true
-			continue
-		}
-		k.MaxScore = k.maxScore(m.folder, fullScore)
-		k.Tests.addGroup(k.currentGroup(m.folder, k.MaxScore, "sum", earlier))
-	}
-	if len(k.Tests.Members) == 1 && earlier["sample"] {
-		k.Scoring = PassFail
-	}
-	if math.IsInf(k.MaxScore, 0) {
-		k.MaxScore = 0
-	}
-}
-
-func addTests(g *Group, f *kattisFolder) {
-	for _, m := range f.members {
-		if m.test != nil {
-			g.addTest(m.test)
-		} else {
-			addTests(g, m.folder)
-		}
-	}
-}
-
-func (k *kattis) maxScore(f *kattisFolder, unstated float64) float64 {
-	switch f.MaxScore {
-	case "":
-		return unstated
-	case "unbounded":
-		return math.Inf(1)
-	}
-	score, err := parseNumber(f.MaxScore)
-	if err != nil || score < 0 {
-		k.fail("data/%s: max_score must be unbounded or a number of at least 0, not %q", f.name, f.MaxScore)
-	}
-	return score
-}
-
-// currentGroup makes a group that is worth top, which may be infinite.
-func (k *kattis) currentGroup(f *kattisFolder, top float64, aggregation string, earlier map[string]bool) *Group {
-	g := &Group{Name: f.name}
-	for _, name := range f.RequirePass {
-		if earlier["secret/"+name] {
-			name = "secret/" + name
-		}
-		if earlier[name] {
-			g.Requires = append(g.Requires, name)
-		} else if name != "sample" { // there may be no samples
-			k.fail("data/%s: require_pass names %s, which is not an earlier group", f.name, name)
-		}
-	}
-	switch aggregation = cmp.Or(f.Aggregation, aggregation); aggregation {
-	case "sum":
-	case "min":
-		g.Aggregation, g.StopAtFailure = Min, true
-	case "pass-fail":
-		g.Aggregation, g.StopAtFailure, g.Points = AllOrNothing, true, top
-		if math.IsInf(top, 0) {
-			k.fail("data/%s: a pass-fail group needs a max_score", f.name)
-		}
-	default:
-		k.fail("data/%s: score_aggregation must be pass-fail, sum or min, not %q", f.name, aggregation)
-	}
-	if slices.ContainsFunc(f.members, func(m kattisMember) bool { return m.folder != nil && m.folder.configured }) {
-		k.addSubgroups(g, f, top, earlier)
-	} else {
-		addTests(g, f)
-		k.currentPoints(g, top)
-	}
-	earlier[g.Name] = true
-	return g
-}
-
-// addSubgroups lets groups without a max_score share what is left, as the drafts did.
-func (k *kattis) addSubgroups(g *Group, f *kattisFolder, top float64, earlier map[string]bool) {
-	left, sharers := top, 0.0
-	for _, m := range f.members {
-		if m.test != nil {
-			k.fail("data/%s holds both tests and groups", f.name)
-			return
-		}
-		if m.folder.MaxScore == "" {
-			sharers++
-		} else if !math.IsInf(top, 0) {
-			left -= k.maxScore(m.folder, 0)
-		}
-	}
-	share := top
-	if g.Aggregation == Sum {
-		share = max(left, 0) / max(sharers, 1)
-		if left < -1e-9 {
-			k.fail("data/%s: its groups are together worth more than its max_score of %g", f.name, top)
-		}
-	}
-	for _, m := range f.members {
-		g.addGroup(k.currentGroup(m.folder, k.maxScore(m.folder, share), "pass-fail", earlier))
-	}
-}
-
-func (k *kattis) currentPoints(g *Group, top float64) {
-	for t := range g.All() {
-		switch {
-		case g.Aggregation == AllOrNothing:
-			t.CheckerScore = ScoreForbidden
-		case math.IsInf(top, 0):
-			t.CheckerScore = ScoreRequired
-			if k.Checker == nil && k.Interactor == nil {
-				k.fail("data/%s: an unbounded score needs an output validator that gives it", g.Name)
-			}
-		case g.Aggregation == Min:
-			t.Points, t.CheckerScore = top, ScoreOptional
-		default:
-			t.Points, t.CheckerScore = top/float64(len(g.Members)), ScoreOptional
-		}
-	}
 }

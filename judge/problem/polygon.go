@@ -85,6 +85,7 @@ func readPolygon(r *reading) {
 	p.readSolutions()
 	p.readChecker()
 	p.readTests(judging.Testsets[i])
+	p.promiseTags()
 	p.readPrograms()
 	p.readStatements()
 }

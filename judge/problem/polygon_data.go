@@ -53,7 +53,7 @@ func (p *polygon) readTests(set polygonTestset) {
 		}
 		p.Tests.addTest(p.test(set, listed, i+1))
 	}
-	scored := p.Tests.Best() > 0
+	scored := p.Tests.Best() > 0 || len(set.Tests) > 0 && set.Tests[0].Points != "" && p.checkerGivesPoints()
 	for _, g := range set.Groups {
 		scored = scored || p.points(g.Points) > 0
 	}
@@ -66,6 +66,11 @@ func (p *polygon) readTests(set polygonTestset) {
 	default:
 		p.Scoring, p.MaxScore = PerTest, p.Tests.Best()
 	}
+}
+
+// checkerGivesPoints tells tests of no stated worth, which the checker scores, from unscored ones.
+func (p *polygon) checkerGivesPoints() bool {
+	return p.Checker != nil && strings.Contains(string(p.bytes(p.root.Find(p.xml.Checker.Source.Path))), "quitp")
 }
 
 func (p *polygon) points(text string) float64 {

@@ -34,18 +34,37 @@ func (f polygonResource) serves(role string) bool {
 	return false
 }
 
-var polygonTags = map[string]Expectation{
-	"main":                  {Permitted: passed},
-	"accepted":              {Permitted: passed},
-	"wrong-answer":          failsOnlyBy(wrong),
-	"presentation-error":    failsOnlyBy(wrong),
-	"time-limit-exceeded":   failsOnlyBy(tooSlow),
-	"memory-limit-exceeded": failsOnlyBy([]verdict.Verdict{verdict.MLE}),
-	"runtime-error":         failsOnlyBy(crashed),
-	"rejected":              {Required: union(failed, []verdict.Verdict{verdict.Partial})},
+// polygonFailures gives the verdicts of which a tag promises one.
+var polygonFailures = map[string][]verdict.Verdict{
+	"wrong-answer":          wrong,
+	"presentation-error":    wrong,
+	"time-limit-exceeded":   tooSlow,
+	"memory-limit-exceeded": {verdict.MLE},
+	"runtime-error":         crashed,
+	"rejected":              union(wrong, tooSlow, crashed, []verdict.Verdict{verdict.Partial}),
 
-	"time-limit-exceeded-or-accepted":              {Permitted: union(passed, tooSlow)},
-	"time-limit-exceeded-or-memory-limit-exceeded": failsOnlyBy(tooSlow, []verdict.Verdict{verdict.MLE}),
+	"time-limit-exceeded-or-memory-limit-exceeded": {verdict.TLE, verdict.MLE},
+}
+
+// promiseTags sets the solutions' expectations, once the scoring is known.
+func (p *polygon) promiseTags() {
+	for i := range p.Solutions {
+		s := &p.Solutions[i]
+		allowed, failures := passed, polygonFailures[s.Label]
+		switch {
+		case s.Label == "time-limit-exceeded-or-accepted":
+			allowed = union(passed, tooSlow)
+		case failures == nil && !s.Main && s.Label != "accepted":
+			continue
+		}
+		e := Expectation{Required: failures, Permitted: union(allowed, failures)}
+		if p.Scoring == PassFail && failures != nil { // the first failure tells, and spares hundreds of slow tests
+			e = Expectation{Overall: failures}
+		} else if p.Scoring == PassFail {
+			e = Expectation{Overall: allowed}
+		}
+		s.Expectations = []Expectation{e}
+	}
 }
 
 func (p *polygon) readSolutions() {
@@ -59,9 +78,6 @@ func (p *polygon) readSolutions() {
 		}
 		s := Solution{Label: listed.Tag, Main: listed.Tag == "main"}
 		s.Program = Program{Name: e.Path, Language: listed.Source.family(), Files: []File{p.file(e, e.Name)}}
-		if promise, ok := polygonTags[listed.Tag]; ok {
-			s.Expectations = []Expectation{promise}
-		}
 		p.Solutions = append(p.Solutions, s)
 	}
 }

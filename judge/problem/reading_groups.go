@@ -15,17 +15,10 @@ var (
 	wrong   = []verdict.Verdict{verdict.WA, verdict.OLE}
 	tooSlow = []verdict.Verdict{verdict.TLE}
 	crashed = []verdict.Verdict{verdict.RE, verdict.MLE, verdict.OLE}
-	failed  = union(wrong, tooSlow, crashed)
 )
 
 func union(sets ...[]verdict.Verdict) []verdict.Verdict {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(sets...))))
-}
-
-// failsOnlyBy promises one of the failures on some test, and no other on any.
-func failsOnlyBy(failures ...[]verdict.Verdict) Expectation {
-	required := union(failures...)
-	return Expectation{Required: required, Permitted: union(passed, required)}
 }
 
 func (g *Group) addTest(t *Test)   { g.Members = append(g.Members, Member{Test: t}) }
