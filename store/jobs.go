@@ -50,8 +50,8 @@ func (s *Store) AddJob(problem string, now time.Time) (Job, error) {
 	return job, err
 }
 
-// AdvanceJob queues the job's next submission under entry, whose Submission and
-// Job it sets, and moves the cursor in the same transaction. It returns ErrExists
+// AdvanceJob queues the job's next submission under entry, which it
+// completes, and moves the cursor in the same transaction. It returns ErrExists
 // while that submission is in the queue already, and ErrNotFound if none is left.
 func (s *Store) AdvanceJob(id uint64, entry *Entry) error {
 	return s.update(func(tx *bolt.Tx) error {
@@ -63,8 +63,12 @@ func (s *Store) AdvanceJob(id uint64, entry *Entry) error {
 			if tx.Bucket(queueBucket).Get(key(job.Before)) != nil {
 				return ErrExists
 			}
+			sub, err := get[Submission](tx.Bucket(submissionsBucket), key(job.Before))
+			if err != nil {
+				return err
+			}
 			job.Queued++
-			entry.Submission, entry.Job = job.Before, id
+			entry.Submission, entry.User, entry.Problem, entry.Job = sub.ID, sub.User, sub.Problem, id
 			return put(tx.Bucket(queueBucket), key(job.Before), entry)
 		})
 		return err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"time"
@@ -99,6 +100,7 @@ func (s *Store) Finish(id, job uint64, result verdict.Result, version uint64, no
 			return err
 		}
 		after := before
+		after.Language = cmp.Or(before.Language, result.Language) // the judge may have had to guess
 		after.Outcome = &Outcome{result.Verdict, result.Score, result.TimeMS, result.MemoryKB, version, now}
 		if err := tx.Bucket(queueBucket).Delete(key(id)); err != nil {
 			return err

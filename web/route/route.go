@@ -1,0 +1,124 @@
+// Package route is what a door onto the service declares and is given: its
+// routes, the admitted request, and failures in a form that any door can show.
+package route
+
+import (
+	"context"
+	"errors"
+	"io"
+	"mime"
+	"mime/multipart"
+	"strconv"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+
+	"gavel/web/service"
+)
+
+// The cookies. The device cookie outlives sessions, and lets sign-in tell a
+// classroom's browsers apart behind their one address.
+const (
+	SessionCookie = "gavel_session"
+	DeviceCookie  = "gavel_device"
+
+	deviceLifetime = 400 * 24 * time.Hour
+)
+
+// Route is one method and path.
+type Route struct {
+	Method string
+	Path   string // in Fiber's syntax
+	// Operation settles the class, the quota, the body limit and the timeout.
+	Operation *service.Operation
+	// Public lets in callers who are not signed in.
+	Public bool
+	Handle func(*Request) error
+}
+
+// Request is a request that has been let in. Its body has been read, unless its
+// operation streams. Like its fiber.Ctx, it is valid until the handler returns.
+type Request struct {
+	*fiber.Ctx
+	Caller service.Caller
+	// Stream is the body of an operation that streams, within its limit.
+	Stream io.Reader
+	// Writer, if the handler sets it, writes the response's body after the handler
+	// has returned, while the request's permits are still held. It must not use the Request.
+	Writer func(io.Writer) error
+}
+
+// Scope is the context for the service: it carries the request's class and deadline.
+func (r *Request) Scope() context.Context { return r.UserContext() }
+
+// Upload returns the file of a streaming operation, with its name if known. The
+// body is that file, or a multipart form, whose fields before the file are added to the query.
+func (r *Request) Upload() (name string, file io.Reader, err error) {
+	kind, params, _ := mime.ParseMediaType(r.Get(fiber.HeaderContentType))
+	if kind != fiber.MIMEMultipartForm {
+		return r.Query("name"), r.Stream, nil
+	}
+	const maxFields, maxField = 16, 1 << 10
+	form := multipart.NewReader(r.Stream, params["boundary"])
+	for range maxFields {
+		part, err := form.NextPart()
+		if err != nil {
+			break
+		}
+		if part.FileName() != "" {
+			return part.FileName(), formFile{part}, nil
+		}
+		value, err := io.ReadAll(io.LimitReader(part, maxField))
+		if err != nil {
+			break
+		}
+		r.Context().QueryArgs().SetBytesV(part.FormName(), value)
+	}
+	return "", nil, service.Errorf(service.Malformed, "The form holds no file.")
+}
+
+// formFile blames the sender for a form that breaks off.
+type formFile struct{ io.Reader }
+
+func (f formFile) Read(p []byte) (int, error) {
+	n, err := f.Reader.Read(p)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = service.Errorf(service.Malformed, "The form ends in the middle of its file.")
+	}
+	return n, err
+}
+
+// Download names the response as a file to save, never one to show.
+func (r *Request) Download(name string) {
+	r.Set(fiber.HeaderContentType, fiber.MIMEOctetStream)
+	r.Set(fiber.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+}
+
+// MarkAge states the age of a list that came from the cache. A zero time does nothing.
+func (r *Request) MarkAge(asOf time.Time) {
+	if !asOf.IsZero() {
+		r.Set(fiber.HeaderAge, strconv.Itoa(max(0, int(time.Since(asOf).Seconds()))))
+	}
+}
+
+// SetSession signs the browser in.
+func (r *Request) SetSession(session service.Session) {
+	r.setCookie(SessionCookie, session.Secret, time.Time{})
+	r.SetDevice(session.Device)
+}
+
+// ClearSession makes the browser forget its session.
+func (r *Request) ClearSession() { r.setCookie(SessionCookie, "", time.Unix(1, 0)) }
+
+// SetDevice sets the device cookie.
+func (r *Request) SetDevice(device string) {
+	r.setCookie(DeviceCookie, device, time.Now().Add(deviceLifetime))
+}
+
+// setCookie with a zero time lasts until the browser closes, as suits a shared computer.
+func (r *Request) setCookie(name, value string, expires time.Time) {
+	r.Cookie(&fiber.Cookie{
+		Name: name, Value: value, Path: "/", Expires: expires,
+		HTTPOnly: true, SameSite: fiber.CookieSameSiteLaxMode, Secure: r.Protocol() == "https",
+	})
+}

@@ -1,0 +1,146 @@
+package service
+
+import (
+	"context"
+	"time"
+
+	"gavel/admit"
+)
+
+// Operation is a kind of request. It settles the class, quota and limits of every
+// route that performs it, so no client can claim a class and no door is cheaper
+// than another.
+type Operation struct {
+	// Name is the "route" of quota rules and metrics.
+	Name string
+	// BodyLimit is the largest body, in bytes.
+	BodyLimit int64
+	// Timeout bounds the request from its headers to its answer.
+	Timeout time.Duration
+	// Streams means that the handler reads the body itself, as it arrives.
+	Streams bool
+	// Lingers means that the work is stopped if the caller leaves.
+	Lingers bool
+
+	class admit.Class
+	kind  admit.Kind
+	needs admit.Resource
+	staff bool
+}
+
+const (
+	formLimit = 8 << 10
+	// largeBody is the size from which a body counts as an upload.
+	largeBody = 1 << 20
+	// streamCost is the memory, in MiB, that a streamed upload of any size may take.
+	streamCost = 32
+	// MaxWait is the longest that one request waits for a verdict.
+	MaxWait      = time.Minute
+	quick        = 30 * time.Second
+	maxKeyLength = 255
+)
+
+// The operations.
+var (
+	// OpStatic needs no identity, quota or permit: embedded files and health checks.
+	OpStatic = &Operation{Name: "static", Timeout: quick}
+	// OpRead reads one thing, and OpList a list that may come from the cache.
+	OpRead = &Operation{Name: "read", Timeout: quick, class: admit.Interactive, kind: admit.Read}
+	OpList = &Operation{Name: "list", Timeout: quick, class: admit.Interactive, kind: admit.View}
+	// OpWatch waits for a verdict.
+	OpWatch = &Operation{Name: "watch", Timeout: MaxWait + quick, Lingers: true, class: admit.Interactive, kind: admit.Read}
+	// OpWrite is a small change to the caller's own account.
+	OpWrite = &Operation{Name: "write", BodyLimit: formLimit, Timeout: quick, class: admit.Interactive, kind: admit.Write}
+	// OpSignIn checks or sets a password for someone who is not signed in.
+	OpSignIn = &Operation{Name: "sign-in", BodyLimit: formLimit, Timeout: quick, class: admit.SignIn, kind: admit.Write}
+	// OpSubmit is a practice submission. Graded work is the same in class Critical.
+	OpSubmit = &Operation{Name: "submit", BodyLimit: 32 << 20, Timeout: 5 * time.Minute, class: admit.Interactive, kind: admit.Submit}
+	// OpRun is a custom run.
+	OpRun = &Operation{Name: "run", BodyLimit: 8 << 20, Timeout: 2 * time.Minute, Lingers: true, class: admit.Interactive, kind: admit.Run}
+	// OpOperate is an admin's quick read or change: accounts, publishing, jobs, admission, metrics.
+	OpOperate = &Operation{Name: "operate", BodyLimit: formLimit, Timeout: quick, class: admit.Control, kind: admit.Write, staff: true}
+	// OpImport uploads a package or a bank.
+	OpImport = &Operation{
+		Name: "import", BodyLimit: 8 << 30, Timeout: 6 * time.Hour, Streams: true,
+		class: admit.Batch, kind: admit.Write, needs: admit.Uploads, staff: true,
+	}
+	// OpExport downloads a package.
+	OpExport = &Operation{Name: "export", Timeout: 6 * time.Hour, class: admit.Batch, kind: admit.Read, needs: admit.Jobs, staff: true}
+)
+
+// Arrival is what a request's headers tell admission.
+type Arrival struct {
+	Operation *Operation
+	// BodySize is the body's stated length, or the operation's limit if it states none.
+	BodySize int64
+	// Deadline is the caller's own, or zero.
+	Deadline time.Time
+	// Retry means that the caller says this is not its first attempt.
+	Retry bool
+}
+
+// Pass is a request's right to run.
+type Pass struct {
+	*admit.Ticket
+	caller *Caller
+}
+
+// Done gives back all that the request held. ok means that it was served.
+func (p Pass) Done(ok bool) {
+	p.caller.claim.Release()
+	p.Ticket.Done(ok)
+}
+
+// Admit decides on a request from memory, before its body is read: a repeat is
+// let through, and anything else asks its quota and then capacity. Use cases
+// take the context that it returns.
+func (s *Service) Admit(ctx context.Context, c *Caller, a Arrival) (context.Context, Pass, error) {
+	op := a.Operation
+	if op.staff {
+		if err := c.mustBeAdmin(); err != nil {
+			return nil, Pass{}, err
+		}
+	}
+	request := admit.Request{Subject: c.subject(op), Class: op.class, Kind: op.kind, Needs: op.needs, Cost: 1, Deadline: a.Deadline, Retry: a.Retry}
+	if op.Streams {
+		request.Cost = streamCost
+	} else if a.BodySize >= largeBody {
+		request.Needs, request.Cost = admit.Uploads, int(a.BodySize/largeBody)
+	}
+	if op.kind == admit.Submit && c.Key != "" {
+		if err := s.claimKey(ctx, c); err != nil {
+			return nil, Pass{}, err
+		}
+		if c.claim.First != 0 {
+			// A repeat starts no judging, is never shed, and like a service has no quota.
+			request.Kind, request.Role = admit.View, admit.ServiceRole
+		}
+	}
+	ticket, refusal := s.gate.Enter(ctx, request)
+	if refusal != nil {
+		c.claim.Release()
+		return nil, Pass{}, refusal
+	}
+	return admit.WithTicket(ctx, ticket), Pass{ticket, c}, nil
+}
+
+func (s *Service) claimKey(ctx context.Context, c *Caller) (err error) {
+	if err := c.MustBeSignedIn(); err != nil {
+		return err
+	}
+	if len(c.Key) > maxKeyLength {
+		return Errorf(Malformed, "An idempotency key may have up to %d bytes.", maxKeyLength)
+	}
+	ctx, cancel := context.WithTimeout(ctx, quick)
+	defer cancel()
+	c.claim, err = s.store.ClaimKey(ctx, c.User.ID, c.Key)
+	return err
+}
+
+func (c Caller) subject(op *Operation) admit.Subject {
+	subject := admit.Subject{Token: c.Credential, Tenant: c.tenant(), Route: op.Name, Address: c.Address}
+	if c.User != nil {
+		subject.User, subject.Role = c.User.Name, string(c.User.Role)
+	}
+	return subject
+}

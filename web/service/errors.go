@@ -1,0 +1,38 @@
+package service
+
+import "fmt"
+
+// Reason names a kind of mistake. It is the "reason" of an error document.
+type Reason string
+
+// The reasons. A refusal by quota or capacity is an *admit.Refusal instead.
+const (
+	Malformed       Reason = "malformed"
+	Unauthenticated Reason = "unauthenticated"
+	Forbidden       Reason = "forbidden"
+	NotFound        Reason = "not_found"
+	Conflict        Reason = "conflict"
+	TooLarge        Reason = "too_large"
+	Invalid         Reason = "invalid"
+	KeyReused       Reason = "key_reused"
+	Unavailable     Reason = "unavailable"
+)
+
+// Error is a failure whose message is meant for the caller.
+type Error struct {
+	Reason  Reason
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Errorf makes an Error, for the doors' own checks of a request's form.
+func Errorf(reason Reason, format string, args ...any) error {
+	return &Error{reason, fmt.Sprintf(format, args...)}
+}
+
+func missing(what string, id any) error {
+	return Errorf(NotFound, "There is no %s \"%.100s\".", what, fmt.Sprint(id))
+}
+
+func invalid(cause error) error { return &Error{Invalid, cause.Error()} }

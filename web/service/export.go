@@ -1,0 +1,36 @@
+package service
+
+import (
+	"cmp"
+	"io"
+
+	"gavel/judge/problem/export"
+	"gavel/store"
+)
+
+// Package is a problem, ready to be written as a Kattis zip.
+type Package struct {
+	FileName string
+	Write    func(io.Writer) error
+}
+
+// Export returns one version of a problem, 0 being the current one, for an admin.
+func (s *Service) Export(c Caller, id string, version uint64) (Package, error) {
+	if err := c.mustBeAdmin(); err != nil {
+		return Package{}, err
+	}
+	return ExportFrom(s.store, id, version)
+}
+
+// ExportFrom is Export for the owner of a data folder that no server has open.
+func ExportFrom(st *store.Store, id string, version uint64) (Package, error) {
+	p, ok := st.Problem(id)
+	if !ok {
+		return Package{}, missing("problem", id)
+	}
+	content, err := st.Version(id, cmp.Or(version, p.Version))
+	if err != nil {
+		return Package{}, orMissing(err, "version", version)
+	}
+	return Package{export.FileName(content), func(w io.Writer) error { return export.Write(w, content) }}, nil
+}

@@ -1,0 +1,162 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"gavel/admit"
+	"gavel/store"
+)
+
+const (
+	// jobWindow is how many of a job's submissions are queued for each slot. It
+	// keeps the slots busy, and a pause prompt.
+	jobWindow = 2
+	// jobRetry is how soon a job that could not advance is tried again.
+	jobRetry = time.Second
+	maxJobs  = 100
+)
+
+// JobStatus is how far a job has come.
+type JobStatus string
+
+// The statuses of a job. In overload a running job waits, and goes on by itself.
+const (
+	JobRunning JobStatus = "running"
+	JobPaused  JobStatus = "paused"
+	JobDone    JobStatus = "done"
+)
+
+// Job is a rejudge and its progress.
+type Job struct {
+	ID      uint64    `json:"id"`
+	Problem string    `json:"problem"`
+	Status  JobStatus `json:"status"`
+	Created time.Time `json:"created"`
+	Total   int       `json:"total"`
+	Done    int       `json:"done"`
+	// Changed counts new verdicts or scores. Failed counts the submissions that
+	// ended in JE, and so kept their earlier result.
+	Changed int `json:"changed"`
+	Failed  int `json:"failed"`
+}
+
+func jobView(j store.Job) Job {
+	status := JobRunning
+	if j.Done == j.Total {
+		status = JobDone
+	} else if j.Paused {
+		status = JobPaused
+	}
+	return Job{j.ID, j.Problem, status, j.Created, j.Total, j.Done, j.Changed, j.Failed}
+}
+
+// Rejudge starts judging a problem's submissions again, for an admin.
+func (s *Service) Rejudge(ctx context.Context, c Caller, problemID string) (Job, error) {
+	jobs, err := s.Jobs(c)
+	if err != nil {
+		return Job{}, err
+	}
+	if _, ok := s.store.Problem(problemID); !ok {
+		return Job{}, missing("problem", problemID)
+	}
+	unfinished := 0
+	for _, job := range jobs {
+		if job.Status != JobDone {
+			unfinished++
+		}
+	}
+	if unfinished >= maxJobs {
+		return Job{}, Errorf(Conflict, "%d rejudges are unfinished. Let some end first.", maxJobs)
+	}
+	return s.changeJob(ctx, func() (store.Job, error) { return s.store.AddJob(problemID, time.Now()) })
+}
+
+// PauseJob pauses or resumes a job, for an admin.
+func (s *Service) PauseJob(ctx context.Context, c Caller, id uint64, paused bool) (Job, error) {
+	if err := c.mustBeAdmin(); err != nil {
+		return Job{}, err
+	}
+	job, err := s.changeJob(ctx, func() (store.Job, error) { return s.store.PauseJob(id, paused) })
+	return job, orMissing(err, "job", id)
+}
+
+func (s *Service) changeJob(ctx context.Context, change func() (store.Job, error)) (Job, error) {
+	var job store.Job
+	err := s.writing(ctx, func() (err error) {
+		job, err = change()
+		return err
+	})
+	s.wakeJobs()
+	return jobView(job), err
+}
+
+// Job returns one job, for an admin.
+func (s *Service) Job(c Caller, id uint64) (Job, error) {
+	if err := c.mustBeAdmin(); err != nil {
+		return Job{}, err
+	}
+	job, err := s.store.Job(id)
+	return jobView(job), orMissing(err, "job", id)
+}
+
+// Jobs lists the jobs, newest first, for an admin.
+func (s *Service) Jobs(c Caller) ([]Job, error) {
+	if err := c.mustBeAdmin(); err != nil {
+		return nil, err
+	}
+	stored, err := s.store.Jobs()
+	jobs := make([]Job, len(stored))
+	for i, job := range stored {
+		jobs[len(jobs)-1-i] = jobView(job)
+	}
+	return jobs, err
+}
+
+func (s *Service) wakeJobs() {
+	select {
+	case s.jobChanged <- struct{}{}:
+	default:
+	}
+}
+
+// runJobs feeds the queue from the jobs' stored cursors, oldest job first.
+func (s *Service) runJobs(ctx context.Context) {
+	for {
+		var retry <-chan time.Time
+		if err := s.feedJobs(ctx); err != nil {
+			retry = time.After(jobRetry)
+			if !errors.Is(err, store.ErrExists) {
+				slog.Warn("a rejudge cannot advance", "error", err)
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.jobChanged:
+		case <-retry:
+		}
+	}
+}
+
+// feedJobs returns ErrExists when a job waits for a submission's earlier judging to end.
+func (s *Service) feedJobs(ctx context.Context) error {
+	jobs, err := s.store.Jobs()
+	room := jobWindow * s.judge.Slots()
+	for _, job := range jobs {
+		room -= job.Queued - job.Done
+	}
+	for _, job := range jobs {
+		for ; room > 0 && !job.Paused && job.Queued < job.Total; job.Queued++ {
+			entry := store.Entry{Class: admit.Batch.String(), Since: time.Now()}
+			if err = s.store.AdvanceJob(job.ID, &entry); err != nil {
+				break
+			}
+			s.queue.Add(ctx, s.queueEntry(entry))
+			room--
+		}
+	}
+	return err
+}

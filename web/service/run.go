@@ -1,0 +1,38 @@
+package service
+
+import (
+	"context"
+	"time"
+
+	"gavel/judge"
+	"gavel/judge/problem"
+)
+
+// runLimits are those of a custom run that names no problem.
+var runLimits = problem.Limits{Time: 5 * time.Second, Memory: 256 << 20}
+
+// runOutputLimit bounds what a custom run prints, since the reply holds it all.
+const runOutputLimit = 1 << 20
+
+// CustomRun runs a source on the caller's own input and stores nothing. It takes
+// its limits from a problem, if one is named. Ending ctx kills the program.
+func (s *Service) CustomRun(ctx context.Context, c Caller, problemID string, source judge.Source, input []byte) (judge.Output, error) {
+	if err := c.MustBeSignedIn(); err != nil {
+		return judge.Output{}, err
+	}
+	limits := runLimits
+	if problemID != "" {
+		_, content, err := s.openProblem(ctx, c, problemID)
+		if err != nil {
+			return judge.Output{}, err
+		}
+		limits = content.Limits
+	}
+	limits.Output = runOutputLimit
+	if err := s.checkSource(problem.Problem{Limits: limits}, &source); err != nil {
+		return judge.Output{}, err
+	}
+	turns := s.queue.Turns(ctx)
+	defer turns.Close()
+	return s.judge.Run(ctx, judge.Trial{Source: source, Input: input, Limits: limits, Turns: turns})
+}

@@ -1,0 +1,91 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"time"
+
+	"gavel/admit"
+	"gavel/judge"
+	"gavel/judge/problem"
+	"gavel/judge/queue"
+	"gavel/store"
+)
+
+// sourceLimit is the largest source, where a problem states no limit of its own.
+const sourceLimit = 512 << 10
+
+// Submit stores a practice submission and queues it. Once it has returned, the
+// submission gets a result whatever happens. An empty language is guessed from
+// the files' names. A repeat of the caller's idempotency key returns the first submission.
+func (s *Service) Submit(ctx context.Context, c Caller, problemID string, source judge.Source) (Submission, error) {
+	return s.submit(ctx, c, problemID, source, OpSubmit.class, c.tenant())
+}
+
+// submit takes the class and tenant that the work keeps in the queue.
+func (s *Service) submit(ctx context.Context, c Caller, problemID string, source judge.Source, class admit.Class, tenant string) (Submission, error) {
+	arrived := time.Now()
+	if c.claim != nil {
+		body := digest(problemID, source)
+		if c.claim.First != 0 {
+			return s.repeat(c, body)
+		}
+		c.claim.Body = body
+	}
+	p, content, err := s.openProblem(ctx, c, problemID)
+	if err != nil {
+		return Submission{}, err
+	}
+	if err := s.checkSource(*content, &source); err != nil {
+		return Submission{}, err
+	}
+
+	sub := store.Submission{User: c.User.ID, Problem: p.ID, Language: source.Language, Time: arrived}
+	entry := store.Entry{User: sub.User, Problem: p.ID, Tenant: tenant, Class: class.String(), Since: arrived}
+	stored := store.Source{Entry: source.Entry}
+	for _, f := range source.Files {
+		stored.Files = append(stored.Files, store.SourceFile(f))
+	}
+	if err := s.writing(ctx, func() error { return s.store.AddSubmission(&sub, stored, &entry, c.claim) }); err != nil {
+		return Submission{}, err
+	}
+	s.gate.Changed(submissionsTopic, c.User.Name)
+	s.queue.Add(ctx, s.queueEntry(entry))
+
+	// The reply says "queued" even if a slot was quicker than this line.
+	progress, _ := s.queue.Progress(sub.ID)
+	return s.submissionView(c, sub, nil, &queue.Progress{Position: progress.Position, Wait: progress.Wait}), nil
+}
+
+func (s *Service) repeat(c Caller, body store.Digest) (Submission, error) {
+	if body != c.claim.Body {
+		return Submission{}, Errorf(KeyReused, "This idempotency key was used for submission %d, which has other content. Use a new key.", c.claim.First)
+	}
+	return s.Submission(c, c.claim.First)
+}
+
+func digest(problemID string, source judge.Source) store.Digest {
+	hash := sha256.New()
+	hash.Write(fmt.Appendf(nil, "%q %q %q", problemID, source.Language, source.Entry))
+	for _, f := range source.Files {
+		hash.Write(fmt.Appendf(nil, "%q %d ", f.Name, len(f.Data)))
+		hash.Write(f.Data)
+	}
+	return store.Digest(hash.Sum(nil))
+}
+
+// checkSource refuses a source that a problem would not take, and spells out its language's id.
+func (s *Service) checkSource(p problem.Problem, source *judge.Source) error {
+	p.Limits.Source = cmp.Or(p.Limits.Source, sourceLimit)
+	if err := s.judge.Check(&p, *source); err != nil {
+		return invalid(err)
+	}
+	if p.OutputOnly {
+		source.Language = ""
+	} else if l, err := s.judge.Language(source.Language); err == nil {
+		source.Language = l.ID
+	}
+	return nil
+}
