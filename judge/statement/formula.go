@@ -8,7 +8,7 @@ import (
 )
 
 // maxFormula bounds the search for a closing delimiter, in bytes.
-const maxFormula = 8 << 10
+const maxFormula = 4 << 10
 
 // delimiters are tried in order. Polygon triples its dollars.
 var delimiters = []struct {

@@ -55,6 +55,9 @@ func plainFormula(n *html.Node, tex string, italic bool, depth int) {
 		case c == '^' || c == '_':
 			s.next()
 			wrap(map[byte]string{'^': "sup", '_': "sub"}[c], s.argument(), italic)
+		case c == '$': // inside \text
+			s.next()
+			italic = !italic
 		case c == '&' || c == '~':
 			s.next()
 			n.AppendChild(text(" "))

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"gavel/judge/problem"
 )
 
 // latex translates the LaTeX of problem statements. It writes an opening <p> wherever
@@ -26,18 +28,21 @@ type latex struct {
 	err         error
 }
 
-func fromLaTeX(source, language string, files folder, hasSamples bool) (string, error) {
-	e := expander{files: files, macros: map[string]macro{}}
+func fromLaTeX(source string, p *problem.Problem, language string, files folder) (string, error) {
+	e := expander{files: files, macros: map[string]macro{"timelimit": {body: fmt.Sprint(p.Limits.Time.Seconds())}}}
 	if err := e.expand(scanner(source), 0); err != nil {
 		return "", err
 	}
 	source = e.out.String()
+	if err := checkText(source); err != nil {
+		return "", err
+	}
 	if _, document, found := strings.Cut(source, `\begin{document}`); found {
 		source = document
 	}
-	l := latex{words: wordsIn(language), hasSamples: hasSamples, references: numberLabels(source), floats: map[string]int{}}
+	l := latex{words: wordsIn(language), hasSamples: len(p.Samples) > 0, references: numberLabels(source), floats: map[string]int{}}
 	l.block("", source, "")
-	if notes := l.footnotes; len(notes) > 0 {
+	if notes := l.footnotes; len(notes) > 0 { // those that notes have themselves are left out
 		l.write(`<div class="footnotes"><ol>`)
 		for i, note := range notes {
 			l.wrap(fmt.Sprintf(`<li id="fn:%d">`, i+1), note, "</li>")

@@ -1,15 +1,9 @@
 package statement
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 )
-
-// maxLaTeX bounds the source that is read, counting each macro and file as often as it is used.
-const maxLaTeX = 512 << 10
-
-var errTooMuchLaTeX = fmt.Errorf("the statement is longer than %d KiB with its macros expanded", maxLaTeX>>10)
 
 type macro struct {
 	arguments int
@@ -30,8 +24,8 @@ func (e *expander) expand(s scanner, depth int) error {
 	if depth > maxDepth {
 		return errTooDeep
 	}
-	if e.read += len(s) + 1; e.read > maxLaTeX {
-		return errTooMuchLaTeX
+	if e.read += len(s) + 1; e.read > maxText {
+		return errTooLong
 	}
 	for {
 		e.out.WriteString(s.while(func(c byte) bool { return c != '\\' && c != '%' }))
@@ -130,8 +124,8 @@ func (e *expander) call(m macro, s *scanner, depth int) error {
 			argument = s.option()
 		}
 		parameter := "#" + strconv.Itoa(i+1)
-		if strings.Count(m.body, parameter)*len(argument) > maxLaTeX {
-			return errTooMuchLaTeX
+		if strings.Count(m.body, parameter)*len(argument) > maxText {
+			return errTooLong
 		}
 		pairs = append(pairs, parameter, argument)
 	}
@@ -156,7 +150,7 @@ func (e *expander) input(name string, isTeX bool, depth int) error {
 			return nil
 		}
 	}
-	content, _, err := readText(f, maxLaTeX+1)
+	content, _, err := readText(f, maxText+1)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package statement
 
 import (
 	"bytes"
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -14,9 +13,6 @@ import (
 	source "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
-
-// maxMarks bounds the characters whose matching takes quadratic time at worst.
-const maxMarks = 20_000
 
 var (
 	// Raw HTML passes through, because the sanitiser comes later.
@@ -30,12 +26,8 @@ var (
 )
 
 func fromMarkdown(s string) (string, error) {
-	marks := 0
-	for _, mark := range []string{"$", "[", "*", "_", "~", "`", "<", ">", "|", "- ", "+ ", ". ", ") "} {
-		marks += strings.Count(s, mark)
-	}
-	if marks > maxMarks {
-		return "", fmt.Errorf("the statement has more than %d Markdown marks", maxMarks)
+	if err := checkMarkdown(s); err != nil {
+		return "", err
 	}
 	s = embeddedPDF.ReplaceAllString(s, `<img class="document" src="$1">`)
 	// On one line, no part of a displayed formula can pass for a list or a heading.

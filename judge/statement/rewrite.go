@@ -10,14 +10,12 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-var (
-	webAddress    = regexp.MustCompile(`^(?i)(https?://|mailto:)`)
-	inlinePicture = regexp.MustCompile(`^data:image/(png|jpeg|gif|webp);base64,`)
-)
+var webAddress = regexp.MustCompile(`^(?i)(https?://|mailto:)`)
 
 // rewriter ties a parsed statement to the problem's files and marks its formulas.
 type rewriter struct {
 	files        folder
+	inline       map[string]string // data URLs, by the names that stand for them
 	link         Linker
 	findFormulas bool
 }
@@ -66,8 +64,8 @@ func (r rewriter) picture(n *html.Node) *html.Node {
 	for _, name := range []string{"class", "style", "width", "height"} {
 		kept = append(kept, name, attribute(n, name))
 	}
-	if inlinePicture.MatchString(source) {
-		return element("img", append(kept, "src", source))
+	if url, ok := r.inline[source]; ok {
+		return element("img", append(kept, "src", url))
 	}
 	f, found := r.files.picture(source)
 	switch {
@@ -75,7 +73,7 @@ func (r rewriter) picture(n *html.Node) *html.Node {
 		return element("a", []string{"class", "missing", "href", source}, text(source))
 	case !found:
 		return element("span", []string{"class", "missing"}, text(strings.TrimSpace(alt+" "+path.Base(source))))
-	case extension(f.Name) == ".pdf" || source == "statement.pdf":
+	case extension(f.Name) == ".pdf":
 		// Phones show no PDF in a frame, so a link goes with it.
 		return element("span", []string{"class", "pdf " + attribute(n, "class")},
 			element("iframe", []string{"src", r.link(f) + "#toolbar=0&navpanes=0&view=FitH", "title", f.Name}),

@@ -73,7 +73,7 @@ func layOut(root *html.Node, samples []problem.Sample, appendRest bool) ([]Part,
 			continue
 		}
 		count := takeMarks(n, len(l.waiting))
-		if count == 0 || n.DataAtom != atom.P || !isBlank(n) {
+		if n.DataAtom != atom.P || !isBlank(n) {
 			if err := html.Render(&l.text, n); err != nil {
 				return nil, err
 			}

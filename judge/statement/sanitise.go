@@ -31,7 +31,7 @@ var policy = sync.OnceValue(func() *bluemonday.Policy {
 	p.AllowAttrs("type").Matching(match(`[1aAiI]`)).OnElements("ol")
 	p.AllowAttrs("align").Matching(match(`left|center|right`)).OnElements("p", "div", "td", "th")
 	p.AllowAttrs("href").Matching(match(`(?i:https?://|mailto:).*|#fn.*|` + local)).OnElements("a")
-	p.AllowAttrs("src").Matching(match(local + `|` + inlinePicture.String() + `[\w+/=\s]*`)).OnElements("img")
+	p.AllowAttrs("src").Matching(match(local + `|` + dataURL.String())).OnElements("img")
 	p.AllowAttrs("src").Matching(match(local)).OnElements("iframe")
 	p.AllowAttrs("alt", "title").OnElements("img", "iframe")
 	p.AllowAttrs("width", "height").Matching(match(length)).OnElements("img")

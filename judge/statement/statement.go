@@ -26,18 +26,6 @@ import (
 	"gavel/judge/problem/tree"
 )
 
-const (
-	// maxText leaves room for pictures written into the text as data URLs.
-	maxText = 8 << 20
-	// maxDepth bounds the nesting of groups, environments and macros.
-	maxDepth = 64
-)
-
-var (
-	errTooLong = fmt.Errorf("the statement is longer than %d MiB", maxText>>20)
-	errTooDeep = fmt.Errorf("the statement nests more than %d levels deep, or a macro calls itself", maxDepth)
-)
-
 // Part is a stretch of a statement with the samples that follow it.
 type Part struct {
 	HTML    template.HTML
@@ -50,8 +38,8 @@ type Linker func(problem.File) string
 // Render lays out one of p's statements with p's samples. The zero Statement gives
 // the samples alone.
 func Render(p *problem.Problem, s problem.Statement, link Linker) ([]Part, error) {
-	files := newFolder(s.Images, p.Attachments)
-	markup, err := translate(p, s, files)
+	r := rewriter{files: newFolder(s.Images, p.Attachments), link: link, findFormulas: s.Markup != problem.LaTeX}
+	markup, err := translate(p, s, &r)
 	if err != nil {
 		return nil, err
 	}
@@ -63,32 +51,36 @@ func Render(p *problem.Problem, s problem.Statement, link Linker) ([]Part, error
 	for _, n := range nodes {
 		root.AppendChild(n)
 	}
-	rewriter{files: files, link: link, findFormulas: s.Markup != problem.LaTeX}.children(root)
+	r.children(root)
 	return layOut(root, p.Samples, !s.HasSamples)
 }
 
-// translate gives the statement as untrusted HTML. It adds the text to files when
-// the HTML refers to it.
-func translate(p *problem.Problem, s problem.Statement, files folder) (string, error) {
+// translate gives the statement as untrusted HTML, and tells r of the files and
+// pictures that only this HTML names.
+func translate(p *problem.Problem, s problem.Statement, r *rewriter) (string, error) {
 	if s.Text.IsZero() {
 		return "", nil
 	}
 	if s.Markup == problem.PDF {
-		files["statement.pdf"] = s.Text
+		r.files["statement.pdf"] = s.Text
 		return `<img class="document" src="statement.pdf">`, nil
 	}
-	text, cut, err := readText(s.Text, maxText)
+	text, cut, err := readText(s.Text, maxFile)
 	if err != nil {
 		return "", err
 	}
 	if cut {
 		return "", errTooLong
 	}
+	text, r.inline = liftPictures(text)
+	if err := checkText(text); err != nil {
+		return "", err
+	}
 	switch s.Markup {
 	case problem.Markdown:
 		return fromMarkdown(text)
 	case problem.LaTeX:
-		return fromLaTeX(text, s.Language, files, len(p.Samples) > 0)
+		return fromLaTeX(text, p, s.Language, r.files)
 	default:
 		return text, nil
 	}

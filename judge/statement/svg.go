@@ -18,6 +18,7 @@ var (
 	// drawing matches the elements that only draw.
 	drawing = regexp.MustCompile(`^(svg|g|a|defs|symbol|use|switch|title|desc|path|rect|circle|ellipse|line|polyline|` +
 		`polygon|text|tspan|textPath|image|marker|pattern|clipPath|mask|linearGradient|radialGradient|stop|filter|fe[A-Z]\w+)$`)
+	bitmap = regexp.MustCompile(`^data:image/(png|jpe?g|gif|webp);`)
 	// reaching matches CSS that could fetch something, or spell such CSS with escapes.
 	reaching = regexp.MustCompile(`(?i)url\(\s*(['"]\s*)?[^#'"\s]|@import|image-set|\\`)
 )
@@ -71,7 +72,7 @@ func writeStart(out *bytes.Buffer, t xml.StartElement, root bool) {
 		safe := a.Name.Space == "" && !strings.Contains(name, ":") &&
 			!strings.HasPrefix(strings.ToLower(name), "on") && !reaching.MatchString(a.Value)
 		if name == "href" {
-			name, safe = "xlink:href", strings.HasPrefix(a.Value, "#") || inlinePicture.MatchString(a.Value)
+			name, safe = "xlink:href", strings.HasPrefix(a.Value, "#") || bitmap.MatchString(a.Value)
 		}
 		if safe && !written[name] {
 			written[name] = true
