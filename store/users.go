@@ -36,8 +36,8 @@ type User struct {
 
 // accounts mirrors the users and credentials buckets.
 type accounts struct {
-	// naming is held while a user is added, so that a name is given out once.
-	naming sync.Mutex
+	// adding holds the names on their way to the disk, so that each is given out once.
+	adding sync.Map
 
 	mu          sync.RWMutex
 	byID        map[uint64]*User
@@ -63,8 +63,11 @@ func (a *accounts) remember(u *User) {
 
 // AddUser stores a new account, giving it its ID. A taken name is ErrExists.
 func (s *Store) AddUser(u User) (*User, error) {
-	s.accounts.naming.Lock()
-	defer s.accounts.naming.Unlock()
+	name := strings.ToLower(u.Name)
+	if _, taken := s.accounts.adding.LoadOrStore(name, nil); taken {
+		return nil, ErrExists
+	}
+	defer s.accounts.adding.Delete(name)
 	if s.UserNamed(u.Name) != nil {
 		return nil, ErrExists
 	}

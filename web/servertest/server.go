@@ -20,7 +20,7 @@ import (
 const AdminPassword = "the admin's password"
 
 // patience is far longer than anything takes, even on a busy machine.
-const patience = 2 * time.Minute
+const patience = 90 * time.Second
 
 // Options vary a server. The zero value gives default settings and an admin.
 type Options struct {

@@ -34,16 +34,14 @@ type identity struct {
 }
 
 // identify takes a problem whose files are staged, and names it if its package did not.
-func identify(content *problem.Problem) (identity, error) {
-	// The name comes from the file, and renaming a file makes no new problem.
-	unnamed := *content
-	unnamed.Name = ""
-	if content.Title == content.Name {
-		unnamed.Title = ""
-	} else if content.Name == nameless {
-		content.Name = strings.ToLower(slug(content.Title))
+func (b importBatch) identify(content *problem.Problem) (identity, error) {
+	if content.Name == nameless {
+		content.Name = cmp.Or(b.options.Problem, strings.ToLower(slug(content.Title)))
+		if content.Title == nameless {
+			content.Title = content.Name
+		}
 	}
-	encoded, err := json.Marshal(unnamed)
+	encoded, err := json.Marshal(content)
 	return identity{content, fmt.Sprintf("%x", sha256.Sum256(encoded))}, err
 }
 

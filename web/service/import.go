@@ -174,7 +174,7 @@ func (b importBatch) add(ctx context.Context, content *problem.Problem) (Importe
 	if err := b.scratch.Stage(content.Files()); err != nil {
 		return Imported{}, err
 	}
-	identity, err := identify(content)
+	identity, err := b.identify(content)
 	if err != nil {
 		return Imported{}, err
 	}

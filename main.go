@@ -1,0 +1,68 @@
+// Gavel is an online judge in one binary.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	judgecli "gavel/judge/cli"
+	"gavel/systemd/config"
+	webcli "gavel/web/cli"
+)
+
+// failed is the exit status of a command that could not do its work.
+const failed = 2
+
+type grammar struct {
+	Config config.File `placeholder:"FILE" env:"GAVEL_CONFIG" help:"The config file (default: ~/.config/gavel/gavel.toml, if it exists)."`
+
+	Serve             webcli.Serve `cmd:"" help:"Run the judge's server."`
+	judgecli.Commands `embed:""`
+	Import            webcli.Import `cmd:"" help:"Add problem packages or banks to a data folder."`
+	Export            webcli.Export `cmd:"" help:"Write a stored problem as a Kattis package."`
+	Submit            webcli.Submit `cmd:"" help:"Send a source to a server and wait for its verdict."`
+}
+
+func main() {
+	err := run()
+	if err == nil {
+		return
+	}
+	if err.Error() != "" {
+		fmt.Fprintln(os.Stderr, "gavel:", err)
+	}
+	var coder kong.ExitCoder
+	if errors.As(err, &coder) {
+		os.Exit(coder.ExitCode())
+	}
+	os.Exit(failed)
+}
+
+func run() error {
+	var commands grammar
+	parser := kong.Must(&commands, kong.Name("gavel"), kong.Description("An online judge in one binary."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+	args := os.Args[1:]
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		return fmt.Errorf("%s (see gavel --help)", err.Error()) // unwrapped, it would bring kong's own status
+	}
+	settings, err := commands.Config.Load()
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	command.BindTo(ctx, (*context.Context)(nil))
+	return command.Run(commands.Config, settings, settings.Judging())
+}

@@ -1,0 +1,95 @@
+// Package config reads gavel's one TOML file, and notices when it changes.
+// Each area owns its table's type, whose zero value gives the defaults.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"gavel/admit"
+	"gavel/judge"
+	"gavel/web"
+)
+
+const maxFileSize = 64 << 10
+
+// Settings is the whole file.
+type Settings struct {
+	Server web.Settings   `toml:"server"`
+	Judge  judge.Settings `toml:"judge"`
+	Admit  admit.Settings `toml:"admit"`
+}
+
+// File is the path of the config file. Empty means gavel/gavel.toml in the
+// user's config folder, which need not exist.
+type File string
+
+// Path is where the file is looked for, or empty if there is no such place.
+func (f File) Path() string {
+	if dir, err := os.UserConfigDir(); f == "" && err == nil {
+		return filepath.Join(dir, "gavel", "gavel.toml")
+	}
+	return string(f)
+}
+
+// Load reads and checks the file. An error names the line at fault.
+func (f File) Load() (Settings, error) {
+	text, err := f.read()
+	if err != nil {
+		return Settings{}, err
+	}
+	return f.parse(text)
+}
+
+func (f File) read() (string, error) {
+	file, err := os.Open(f.Path())
+	if f == "" && errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	if err != nil {
+		return "", fmt.Errorf("read the config file: %w", err)
+	}
+	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if len(data) > maxFileSize {
+		err = fmt.Errorf("%s: a config file may have up to %d KiB", f.Path(), maxFileSize>>10)
+	}
+	return string(data), errors.Join(err, file.Close())
+}
+
+func (f File) parse(text string) (s Settings, err error) {
+	meta, err := toml.Decode(text, &s)
+	if err != nil {
+		return Settings{}, fmt.Errorf("%s: %s", f.Path(), strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	if unknown := meta.Undecoded(); len(unknown) > 0 {
+		err = fmt.Errorf("%s: unknown key", unknown[0])
+	}
+	if err = cmp.Or(err, s.Server.Validate(), s.Judge.Validate(), s.Admit.Validate()); err != nil {
+		key, _, _ := strings.Cut(err.Error(), ": ")
+		return Settings{}, fmt.Errorf("%s: line %d: %w", f.Path(), lineOf(text, key), err)
+	}
+	for _, path := range []*string{&s.Server.Data, &s.Judge.Cache} {
+		if *path != "" && !filepath.IsAbs(*path) {
+			*path = filepath.Join(filepath.Dir(f.Path()), *path)
+		}
+	}
+	return s, nil
+}
+
+// Judging is the [judge] table, with the data folder kept from programs.
+func (s Settings) Judging() judge.Settings {
+	settings := s.Judge
+	data, _ := s.Server.DataFolder() // with no such folder there is nothing to hide
+	if _, err := os.Stat(data); err == nil {
+		settings.Hide = append([]string{data}, settings.Hide...)
+	}
+	return settings
+}

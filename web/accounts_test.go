@@ -1,0 +1,141 @@
+package web_test
+
+import (
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"gavel/web/api"
+	"gavel/web/servertest"
+)
+
+const formType = "application/x-www-form-urlencoded"
+
+func TestFirstStart(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t, servertest.Options{NoAdmin: true, Config: calm})
+	link := regexp.MustCompile(`/setup\?token=(\w+)`).FindStringSubmatch(s.Log())
+	if link == nil {
+		t.Fatal("no set-up link was printed")
+	}
+	setUp := func(token string) servertest.Reply {
+		form := url.Values{"token": {token}, "password": {"a long password"}, "again": {"a long password"}}
+		return s.Anonymous().Do(post, "/setup?token="+token, []byte(form.Encode()), "Content-Type", formType)
+	}
+	setUp("guess").Want(http.StatusForbidden)
+	setUp(link[1]).Want(http.StatusSeeOther)
+	admin := s.WithPassword("admin", "a long password")
+	s.WaitReady()
+	admin.Get(problems).Want(http.StatusOK, `"id":"sum"`, `"id":"guess"`, `"total":4`)
+	equal(t, "verdict", admin.Wait(admin.Submit("sum", "python", adder)).Verdict, "AC")
+
+	admin.Do(patch, problems+"/sum", object{"published": false}).Want(http.StatusOK)
+	s.Stop()
+	s.Start()
+	s.WaitReady()
+	admin.Get(problems+"/sum").Want(http.StatusOK, `"published":false`, `"version":1`)
+	equal(t, "a second set-up link", strings.Contains(s.Log(), "token"), false)
+	db, err := os.ReadFile(filepath.Join(s.Data, "gavel.db"))
+	check(t, err)
+	equal(t, "Argon2id", strings.Contains(string(db), "$argon2id$v=19$m=19456,t=2,p=1$"), true)
+}
+
+func TestAccountsAndTokens(t *testing.T) {
+	s, ada := start(t, unlimited)
+	users := "/api/v1/users"
+	s.Admin.Do(post, users, object{"name": "李雷", "password": "pä:ss"}).Want(http.StatusCreated, `"role":"student"`)
+	s.Admin.Do(post, users, object{"name": "ADA"}).Want(http.StatusConflict, "taken")
+	s.Admin.Do(post, users, object{"name": "a/b"}).Want(http.StatusUnprocessableEntity, "letters")
+	s.Admin.Do(post, users, object{"name": "bo", "role": "king"}).Want(http.StatusUnprocessableEntity, "king")
+	s.Admin.Do(post, users, object{"name": "bo", "password": ""}).Want(http.StatusUnprocessableEntity, "password")
+	s.Admin.Do(post, users, object{"name": "bo", "pasword": "x"}).Want(http.StatusBadRequest, "pasword")
+	s.Admin.Do(patch, users+"/admin", object{"role": "student"}).Want(http.StatusConflict)
+
+	lei := s.WithPassword("李雷", "pä:ss")
+	lei.TokenFor("李雷").Get("/api/v1/me").Want(http.StatusOK, "李雷")
+	s.WithPassword("李雷", "wrong").Get("/api/v1/me").Want(http.StatusUnauthorized)
+	s.WithPassword("ada", "").Get("/api/v1/me").Want(http.StatusUnauthorized)
+	s.Admin.Do(patch, users+"/李雷", object{"password": "new"}).Want(http.StatusOK)
+	lei.Get("/api/v1/me").Want(http.StatusUnauthorized) // although it was remembered
+
+	var list struct{ Tokens []struct{ ID, Token string } }
+	ada.Get(users + "/ada/tokens").Want(http.StatusOK).Decode(&list)
+	equal(t, "a listed token's secret", list.Tokens[0].Token, "")
+	ada.Do(http.MethodDelete, users+"/ada/tokens/"+list.Tokens[0].ID, nil).Want(http.StatusNoContent)
+	ada.Get("/api/v1/me").Want(http.StatusUnauthorized, "revoked")
+}
+
+// TestEveryRouteChecksItsCaller asks for another's things, and fails on a route that it does not know.
+func TestEveryRouteChecksItsCaller(t *testing.T) {
+	s, ada := start(t, unlimited)
+	s.AddProblem("1", sumTests)
+	s.Admin.Submit("1", "python", adder)
+	s.Admin.Do(patch, problems+"/1", object{"published": false}).Want(http.StatusOK)
+	statuses := map[int][]string{
+		http.StatusOK: {"GET /submissions", "GET /languages", "GET /problems", "GET /me"},
+		http.StatusNotFound: {
+			"POST /submissions", "POST /runs", "GET /submissions/by-key", "GET /submissions/:id", "GET /submissions/:id/source", "GET /problems/:id",
+		},
+		http.StatusForbidden: {
+			"GET /metrics", "POST /problems", "PATCH /problems/:id", "GET /problems/:id/export", "POST /problems/:id/rejudge",
+			"GET /users", "POST /users", "PATCH /users/:name", "GET /users/:name/tokens", "POST /users/:name/tokens",
+			"DELETE /users/:name/tokens/:id", "GET /jobs", "GET /jobs/:id", "PATCH /jobs/:id", "GET /admission", "PUT /admission",
+		},
+	}
+	want := map[string]int{}
+	for status, routes := range statuses {
+		for _, name := range routes {
+			want[name] = status
+		}
+	}
+	for _, r := range api.Routes(nil) {
+		if r.Path == "/healthz" || r.Path == "/readyz" {
+			continue
+		}
+		path := strings.NewReplacer(":id", "1", ":name", "admin").Replace(r.Path)
+		var body any
+		if r.Method == post {
+			body = object{"problem": "1", "language": "python", "source": adder}
+		}
+		s.Anonymous().Do(r.Method, path, body).Want(http.StatusUnauthorized, `"retry":false`)
+		reply := ada.Do(r.Method, path, body).Want(want[r.Method+" "+strings.TrimPrefix(r.Path, api.Prefix)])
+		if text := string(reply.Body); strings.Contains(text, `"id":"1"`) || strings.Contains(text, `"user":"admin"`) {
+			t.Errorf("%s shows %s", path, text)
+		}
+	}
+	ada.Get(submissions + "?user=admin").Want(http.StatusForbidden)
+}
+
+func TestGuessingLocksOutNeitherTheRoomNorTheOwner(t *testing.T) {
+	s, _ := start(t, calm+"admit.rules.sign-in.burst = 2\nadmit.rules.sign-in-new-devices.burst = 2\n")
+	for _, name := range []string{"bo", "cy"} {
+		s.Admin.Do(post, "/api/v1/users", object{"name": name, "password": "right"}).Want(http.StatusCreated)
+	}
+	signIn := func(name, password string, headers ...string) servertest.Reply {
+		form := url.Values{"name": {name}, "password": {password}}
+		return s.Anonymous().Do(post, "/sign-in", []byte(form.Encode()), append(headers, "Content-Type", formType)...)
+	}
+	cookies := map[string]string{}
+	for _, cookie := range (&http.Response{Header: signIn("bo", "right").Want(http.StatusSeeOther).Header}).Cookies() {
+		cookies[cookie.Name] = cookie.Name + "=" + cookie.Value
+	}
+	for range 2 {
+		s.WithPassword("bo", "wrong").Get("/api/v1/me").Want(http.StatusUnauthorized)
+	}
+	s.WithPassword("BO", "wrong").Get("/api/v1/me").Want(http.StatusTooManyRequests, "sign-in", `"retry":true`)
+	signIn("cy", "right").Want(http.StatusSeeOther)
+	signIn("bo", "right", "Cookie", cookies["gavel_device"]).Want(http.StatusSeeOther)
+
+	create := func(header, value string) servertest.Reply {
+		return s.Anonymous().Do(post, "/api/v1/users/bo/tokens", nil, "Cookie", cookies["gavel_session"], header, value)
+	}
+	create("Origin", s.URL).Want(http.StatusCreated)
+	create("Referer", s.URL+"/account").Want(http.StatusCreated)
+	create("Origin", "http://127.0.0.1:1").Want(http.StatusForbidden, "another site")
+	create("Referer", "http://127.0.0.1:1/").Want(http.StatusForbidden, "another site")
+	create("Sec-Fetch-Site", "cross-site").Want(http.StatusForbidden, "another site")
+}

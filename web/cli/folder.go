@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"gavel/judge"
+	"gavel/store"
+	"gavel/systemd/config"
+	"gavel/web/service"
+)
+
+// DataFlag is the flag of every command that works on a data folder.
+type DataFlag struct {
+	Data string `help:"The data folder (default: ~/.local/share/gavel)." placeholder:"DIR" env:"GAVEL_DATA"`
+}
+
+// override returns the settings with Server.Data made absolute, the flag winning.
+func (f DataFlag) override(s config.Settings) (_ config.Settings, err error) {
+	s.Server.Data = cmp.Or(f.Data, s.Server.Data)
+	s.Server.Data, err = s.Server.DataFolder()
+	return s, err
+}
+
+// withService opens the judge, the store and the service on them for as long as use runs.
+func withService(s config.Settings, use func(*service.Service) error) error {
+	// The sandbox can hide only a folder that exists. It starts before the store
+	// is locked, since it may start this process anew to get a cgroup.
+	if err := os.MkdirAll(s.Server.Data, 0o700); err != nil {
+		return fmt.Errorf("create the data folder: %w", err)
+	}
+	j, err := judge.Open(s.Judging())
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err := j.Close(); err != nil {
+			slog.Warn("the sandbox was not cleared up", "error", err)
+		}
+	}()
+	return withStore(s.Server.Data, func(st *store.Store) error {
+		svc, err := service.New(st, j, s.Admit)
+		if err != nil {
+			return err
+		}
+		return errors.Join(use(svc), svc.Close())
+	})
+}
+
+func withStore(dir string, use func(*store.Store) error) error {
+	st, err := store.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(st), st.Close())
+}

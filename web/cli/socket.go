@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"gavel/web/api"
+	"gavel/web/route"
+)
+
+const socketName = "gavel.sock"
+
+// atSocket calls use with a short path to a data folder's socket, since a
+// socket's own path may have only 107 bytes.
+func atSocket[T any](data string, use func(path string) (T, error)) (result T, err error) {
+	folder, err := os.Open(data)
+	if err != nil {
+		return result, err
+	}
+	result, err = use(fmt.Sprintf("/proc/self/fd/%d/%s", folder.Fd(), socketName))
+	return result, errors.Join(err, folder.Close())
+}
+
+// listenLocally opens the owner's socket. The caller holds the store's lock, so one found there is stale.
+func listenLocally(ctx context.Context, data string) (net.Listener, error) {
+	if err := os.Remove(filepath.Join(data, socketName)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	// The file takes the socket's mode when it is bound, so it is never open to others.
+	ownerOnly := net.ListenConfig{Control: func(_, _ string, raw syscall.RawConn) (err error) {
+		controlErr := raw.Control(func(fd uintptr) { err = syscall.Fchmod(int(fd), 0o600) })
+		return errors.Join(controlErr, err)
+	}}
+	l, err := atSocket(data, func(path string) (net.Listener, error) { return ownerOnly.Listen(ctx, "unix", path) })
+	if err != nil {
+		return nil, fmt.Errorf("open %s in %s: %w", socketName, data, err)
+	}
+	if unix, ok := l.(*net.UnixListener); ok {
+		unix.SetUnlinkOnClose(false) // its short path is gone
+	}
+	return l, nil
+}
+
+// localServer is the running server of a data folder.
+type localServer struct{ data string }
+
+// findServer returns nil if no server has the folder open, and the command may open it itself.
+func findServer(ctx context.Context, data string) (*localServer, error) {
+	server := &localServer{data}
+	conn, err := server.dial(ctx, "", "")
+	if err == nil {
+		return server, conn.Close()
+	}
+	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ECONNREFUSED) {
+		return nil, fmt.Errorf("reach the server of %s: %w", data, err)
+	}
+	// Files left by root would be of no use to the server that owns the folder.
+	if info, err := os.Stat(data); err == nil && os.Geteuid() == 0 {
+		if stat, ok := info.Sys().(*syscall.Stat_t); ok && stat.Uid != 0 {
+			return nil, fmt.Errorf("%s belongs to user %d: run this as that user, or start the server first", data, stat.Uid)
+		}
+	}
+	return nil, nil
+}
+
+func (s *localServer) dial(ctx context.Context, _, _ string) (net.Conn, error) {
+	return atSocket(s.data, func(path string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", path) })
+}
+
+// call makes an API request, and hands the body of a successful reply to read.
+func (s *localServer) call(ctx context.Context, method, path string, body io.Reader, read func(*http.Response) error) (err error) {
+	request, err := http.NewRequestWithContext(ctx, method, "http://gavel"+api.Prefix+path, body)
+	if err != nil {
+		return err
+	}
+	response, err := (&http.Transport{DialContext: s.dial, DisableKeepAlives: true}).RoundTrip(request)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, response.Body.Close()) }()
+	if response.StatusCode < http.StatusBadRequest {
+		return read(response)
+	}
+	failure := route.Failure{Detail: response.Status}
+	_ = json.NewDecoder(response.Body).Decode(&failure) // the status serves otherwise
+	return errors.New(failure.Detail)
+}

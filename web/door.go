@@ -1,0 +1,176 @@
+package web
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+
+	"gavel/admit"
+	"gavel/web/api"
+	"gavel/web/route"
+	"gavel/web/service"
+)
+
+// contentPolicy lets a page use nothing from elsewhere, and no script in its text.
+// Formulas are laid out by style attributes.
+const contentPolicy = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; " +
+	"base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
+
+type door struct {
+	running   context.Context // ends when the server stops
+	service   *service.Service
+	errorPage func(*route.Request, *route.Failure) error
+}
+
+// visit is one request on its way through the door.
+type visit struct {
+	route.Request
+	route *route.Route
+	body  body
+}
+
+func (d *door) handler(r route.Route) fiber.Handler {
+	page := !api.Owns(r.Path)
+	return func(c *fiber.Ctx) error {
+		v := &visit{Request: route.Request{Ctx: c}, route: &r}
+		v.body.open(c, r.Operation)
+		defer v.body.close()
+		setSafetyHeaders(c, page, r.Operation)
+		err := safely(func() error { return d.serve(v) })
+		if err == nil {
+			return nil
+		}
+		if page {
+			v.body.keepTyped()
+		}
+		return safely(func() error { return d.fail(&v.Request, err) })
+	}
+}
+
+// unrouted answers a request that matched no route, or could not be parsed.
+func (d *door) unrouted(c *fiber.Ctx, cause error) error {
+	return d.handler(route.Route{Path: c.Path(), Operation: service.OpStatic, Handle: func(r *route.Request) error {
+		d.identifySession(r)
+		return cause
+	}})(c)
+}
+
+func setSafetyHeaders(c *fiber.Ctx, page bool, op *service.Operation) {
+	c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
+	if page {
+		c.Set(fiber.HeaderContentSecurityPolicy, contentPolicy)
+		c.Set(fiber.HeaderReferrerPolicy, "same-origin")
+	}
+	if op != service.OpStatic {
+		c.Set(fiber.HeaderCacheControl, "private, no-cache")
+	}
+}
+
+// safely turns a panic into an error, after the deferred releases have run.
+func safely(step func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return step()
+}
+
+func (d *door) serve(v *visit) error {
+	op := v.route.Operation
+	if op == service.OpStatic {
+		return v.route.Handle(&v.Request)
+	}
+	if err := checkOrigin(v.Ctx); err != nil {
+		return err
+	}
+	if err := d.identify(&v.Request, v.route.Public); err != nil {
+		return err
+	}
+	arrival, err := readArrival(v)
+	if err != nil {
+		return err
+	}
+	ctx, pass, err := d.service.Admit(d.running, &v.Caller, arrival)
+	if err != nil {
+		setQuotaHeaders(v.Ctx, err, nil)
+		return err
+	}
+	return run(ctx, v, pass, arrival.Deadline)
+}
+
+// run serves an admitted request. The pass is given back however that ends.
+func run(ctx context.Context, v *visit, pass service.Pass, deadline time.Time) (err error) {
+	op := v.route.Operation
+	if own := time.Now().Add(op.Timeout); deadline.IsZero() || own.Before(deadline) {
+		deadline = own
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	v.SetUserContext(ctx)
+	served, handedOver := false, false
+	defer func() {
+		setQuotaHeaders(v.Ctx, err, pass.Ticket)
+		if !handedOver {
+			pass.Done(served)
+		}
+	}()
+
+	v.body.deadline = deadline
+	if op.Streams {
+		v.Stream = &v.body
+	} else if err := v.body.readAll(); err != nil {
+		return err
+	}
+	if op.Lingers {
+		defer whenGone(v.Context().Conn(), cancel)()
+	}
+	err = v.route.Handle(&v.Request)
+	_, callersFault := errors.AsType[*service.Error](err)
+	if served = err == nil || callersFault; err != nil || v.Writer == nil {
+		return err
+	}
+	handedOver = true
+	return stream(v, deadline, pass.Done)
+}
+
+// stream sends what the request's Writer writes, and calls done when that ends.
+// A failure before the first byte is an ordinary error. A later one breaks the
+// connection, so that half a file is never taken for the whole.
+func stream(v *visit, deadline time.Time, done func(ok bool)) error {
+	reader, writer := io.Pipe()
+	write := v.Writer
+	go func() {
+		err := safely(func() error { return write(writer) })
+		done(err == nil)
+		writer.CloseWithError(err)
+	}()
+	buffered := bufio.NewReaderSize(reader, 64<<10)
+	if _, err := buffered.Peek(1); err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	v.Context().SetBodyStream(struct {
+		io.Reader
+		io.Closer
+	}{buffered, reader}, -1)
+	return v.Context().SetWriteDeadline(deadline)
+}
+
+func setQuotaHeaders(c *fiber.Ctx, err error, ticket *admit.Ticket) {
+	var quota admit.Quota
+	if refusal, ok := errors.AsType[*admit.Refusal](err); ok {
+		quota = refusal.Quota
+	} else if ticket != nil {
+		quota = ticket.Quota
+	}
+	if state := quota.State(); state != "" {
+		c.Set("RateLimit-Policy", quota.Policy())
+		c.Set("RateLimit", state)
+	}
+}
