@@ -64,10 +64,6 @@ func TestARefusalSpendsNothingElsewhere(t *testing.T) {
 		}
 		r.host.set(func(h *Headroom) { h.FreeDisk = 1 << 40 })
 		time.Sleep(time.Second)
-		ctx, repeat := r.enter(of("other", by("bob", Submit)))
-		r.Refund(ctx)
-		r.Refund(ctx)
-		repeat.Done(true)
 		equal(t, "what the user has left", r.passes(50, of("other", by("bob", Submit))), 2)
 	})
 }

@@ -93,14 +93,6 @@ func (t *Ticket) releaseAll(now time.Duration) {
 	}
 }
 
-// Refund gives back the quota of a request that turned out to repeat an earlier one.
-func (g *Gate) Refund(ctx context.Context) {
-	t := g.ticket(ctx)
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.refund(g.now())
-}
-
 // ForProblem applies the rules that depend on the problem, once the request's
 // body has named it. A refusal gives back all that the request has spent.
 func (g *Gate) ForProblem(ctx context.Context, problem string) error {

@@ -40,9 +40,6 @@ type Viewed struct {
 	Age    time.Duration
 }
 
-// AgeSeconds is the value of the Age header, which a cached view must carry.
-func (v Viewed) AgeSeconds() int { return int(v.Age / time.Second) }
-
 // View computes a view within the Views bulkhead or, under pressure, serves a
 // recent copy. A copy is never past the maximum age, older than the caller's own
 // last write, or from before ForgetViews.

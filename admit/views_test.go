@@ -22,7 +22,7 @@ func (r *rig) view(user string, key ViewKey, current string) string {
 		return string(reasonOf(err))
 	case v.Cached:
 		equal(r.t, "as of", time.Since(v.AsOf), v.Age)
-		return fmt.Sprintf("%s, age %d", v.Body, v.AgeSeconds())
+		return fmt.Sprintf("%s, age %d", v.Body, v.Age/time.Second)
 	}
 	return string(v.Body)
 }

@@ -1,7 +1,6 @@
 package queue
 
 import (
-	"context"
 	"slices"
 	"time"
 
@@ -43,21 +42,6 @@ func (q *Queue) Watch(id uint64) (p Progress, changed <-chan struct{}, ok bool) 
 		it.changed = make(chan struct{})
 	}
 	return it.progress(), it.changed, true
-}
-
-// Wait returns once the submission is out of the queue, or with ctx's error.
-func (q *Queue) Wait(ctx context.Context, id uint64) error {
-	for {
-		_, changed, ok := q.Watch(id)
-		if !ok {
-			return nil
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
 }
 
 func (it *item) progress() (p Progress) {

@@ -148,8 +148,8 @@ func (r *rig) submit(id uint64) {
 // expect waits for a submission, and checks that it has exactly this one result.
 func (r *rig) expect(id uint64, want string) {
 	r.t.Helper()
-	if err := r.Wait(r.t.Context(), id); err != nil {
-		r.t.Fatal(err)
+	for _, changed, ok := r.Watch(id); ok; _, changed, ok = r.Watch(id) {
+		<-changed
 	}
 	var got string
 	r.disk.with(func() {
