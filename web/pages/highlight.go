@@ -3,49 +3,61 @@ package pages
 import (
 	"html/template"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
-	"time"
-
-	"github.com/alecthomas/chroma/v2"
-	"github.com/alecthomas/chroma/v2/lexers"
-
-	"gavel/judge/problem/tree"
-	"gavel/store"
+	"sync"
 )
+
+// syntax is as much of a language as colouring needs. A general highlighter would
+// load hundreds of languages at every start of the binary, and backtrack on hostile code.
+type syntax struct {
+	extensions        string
+	comments, strings string // patterns
+	keywords          string
+}
 
 const (
-	// maxShown bounds the source on one page. What does not fit is a download.
-	maxShown = 256 << 10
-	// colourTime bounds highlighting, whose patterns can backtrack. The rest stays plain.
-	colourTime = 200 * time.Millisecond
+	quoted        = `"(?:\\.|[^"\\\n])*"?`
+	slashComments = `//.*|/\*(?s:.*?)(?:\*/|\z)`
+	cStrings      = quoted + `|'(?:\\.[^'\n]{0,8}|[^'\\\n])'`
+	cKeywords     = "break case catch char class const continue default do double else enum false float for if int long " +
+		"new private protected public return short static switch this throw true try void while "
 )
 
-type sourceFile struct {
-	Name string
-	Size int64
-	// Encoding is the one assumed, where the file is not in Unicode.
-	Encoding string
-	// Lines is empty for a file that is too long or is not text.
-	Lines template.HTML
+var syntaxes = []syntax{
+	{".c .h .cpp .cc .cxx .c++ .hpp", slashComments, cStrings, cKeywords + "#include #define #if #ifdef #ifndef #else #endif " +
+		"#pragma auto bool constexpr delete extern friend goto inline namespace nullptr operator signed sizeof struct " +
+		"template typedef typename union unsigned using virtual"},
+	{".java .kt", slashComments, cStrings, cKeywords + "abstract boolean byte extends final finally fun implements import " +
+		"in instanceof interface is null object override package super throws val var when"},
+	{".js", slashComments, quoted + `|'(?:\\.|[^'\\\n])*'?|` + "`[^`]*`?", "async await break case catch class const continue " +
+		"do else false for function if import in let new null of return switch this throw true try typeof var while yield"},
+	{".go", slashComments, cStrings + "|`[^`]*`?", "break case chan const continue default defer else false for func go if " +
+		"import interface map nil package range return select struct switch true type var"},
+	{".rs", slashComments, cStrings, "as break const continue else enum false fn for if impl in let loop match mod move mut " +
+		"pub ref return self static struct trait true type unsafe use where while"},
+	{".py", `#.*`, `"""(?s:.*?)(?:"""|\z)|'''(?s:.*?)(?:'''|\z)|` + quoted + `|'(?:\\.|[^'\\\n])*'?`, "False None True and as " +
+		"assert break class continue def del elif else except finally for from global if import in is lambda nonlocal not " +
+		"or pass raise return try while with yield"},
+	{".sh", `(?m:(?:^|[ \t])#.*)`, quoted + `|'[^']*'?`, "case do done elif else esac fi for function if in local return then until while"},
+	{".pas .pp", `//.*|\{[^}]*\}?|\(\*(?s:.*?)(?:\*\)|\z)`, `'[^'\n]*'?`, "and array begin case const div do downto else end for " +
+		"function if mod not of or procedure program record repeat then to type until uses var while"},
 }
 
-func showSource(files []store.SourceFile) []sourceFile {
-	shown, room, deadline := make([]sourceFile, len(files)), maxShown, time.Now().Add(colourTime)
-	for i, f := range files {
-		shown[i] = sourceFile{Name: f.Name, Size: int64(len(f.Data))}
-		if len(f.Data) > room {
-			continue
+// tokenPatterns has, for each syntax, a group for each of the classes.
+var (
+	classes       = []string{"comment", "string", "literal", "keyword"}
+	tokenPatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {
+		for _, s := range syntaxes {
+			patterns = append(patterns, regexp.MustCompile(`(`+s.comments+`)|(`+s.strings+`)|(\d(?:[\w.]|'\d)*)|(#?[\pL_][\pL\w]*)`))
 		}
-		room -= len(f.Data)
-		if text, encoding := tree.Text(f.Data); !strings.ContainsRune(text, 0) {
-			shown[i].Encoding, shown[i].Lines = encoding, highlight(f.Name, text, deadline)
-		}
-	}
-	return shown
-}
+		return patterns
+	})
+)
 
-// highlight gives each line an element, so that the style sheet can number it.
-func highlight(name, text string, deadline time.Time) template.HTML {
+// highlight colours a file by its name. It gives each line an element, for the style sheet to number.
+func highlight(name, text string) template.HTML {
 	const lineStart = `<span class="line">`
 	var out strings.Builder
 	write := func(class, piece string) {
@@ -53,41 +65,26 @@ func highlight(name, text string, deadline time.Time) template.HTML {
 			if i > 0 {
 				out.WriteString("\n</span>" + lineStart)
 			}
-			if class != "" && line != "" {
+			if class != "" {
 				line = `<span class="` + class + `">` + line + "</span>"
 			}
 			out.WriteString(line)
 		}
 	}
-	rest := strings.TrimSuffix(text, "\n")
-	if lexer := lexers.Match("source" + strings.ToLower(path.Ext(name))); lexer != nil {
-		next, err := lexer.Tokenise(nil, text)
-		for err == nil && rest != "" && time.Now().Before(deadline) {
-			token := next()
-			piece := token.Value[:min(len(token.Value), len(rest))]
-			if token == chroma.EOF || !strings.HasPrefix(rest, piece) {
-				break
+	text, written := strings.TrimSuffix(text, "\n"), 0
+	extension := strings.ToLower(path.Ext(name))
+	if i := slices.IndexFunc(syntaxes, func(s syntax) bool { return slices.Contains(strings.Fields(s.extensions), extension) }); i >= 0 {
+		keywords := strings.Fields(syntaxes[i].keywords)
+		for _, match := range tokenPatterns()[i].FindAllStringSubmatchIndex(text, -1) {
+			token := text[match[0]:match[1]]
+			class := classes[slices.Index(match[2:], match[0])/2]
+			if class != "keyword" || slices.Contains(keywords, token) {
+				write("", text[written:match[0]])
+				write(class, token)
+				written = match[1]
 			}
-			write(colourOf(token.Type), piece)
-			rest = rest[len(piece):]
 		}
 	}
-	write("", rest)
+	write("", text[written:])
 	return template.HTML(lineStart + out.String() + "</span>") //nolint:gosec // Every piece is escaped.
-}
-
-func colourOf(t chroma.TokenType) string {
-	switch {
-	case t == chroma.CommentPreprocFile || t.InSubCategory(chroma.LiteralString):
-		return "string"
-	case t == chroma.CommentPreproc || t == chroma.OperatorWord || t.InCategory(chroma.Keyword):
-		return "keyword"
-	case t.InCategory(chroma.Comment):
-		return "comment"
-	case t.InCategory(chroma.Literal):
-		return "literal"
-	case t == chroma.NameFunction || t == chroma.NameClass || t == chroma.NameBuiltin:
-		return "name"
-	}
-	return ""
 }
