@@ -13,7 +13,7 @@ import (
 var (
 	kattisStatementName = regexp.MustCompile(`(?i)^problem(?:\.([a-z]{2,3}(?:[-_][a-z0-9]+)*))?\.(?:tex|md|html|pdf)$`)
 	plainProblemName    = regexp.MustCompile(`(?m)^%%\s*plainproblemname:(.*)$`)
-	problemName         = regexp.MustCompile(`(?m)^[^%\n]*\\problemname\s*\{(.*)\}`)
+	problemName         = regexp.MustCompile(`(?m)^[^%\n]*\\problemname\s*\{((?:[^{}]|\{[^{}]*\})*)\}`)
 	latexInName         = strings.NewReplacer(`\&`, "&", `\%`, "%", `\#`, "#", `\_`, "_", `\$`, "$", `\ `, " ", "~", " ",
 		"---", "—", "--", "–", "``", "“", "''", "”", `\ldots`, "…", `\dots`, "…", "{}", "")
 )
