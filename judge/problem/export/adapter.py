@@ -35,7 +35,7 @@ def append(path, text):
 
 
 def tell(message):
-    append(os.path.join(feedback, "judgemessage.txt"), message.strip()[:1024] + "\n")
+    append("judgemessage.txt", message.strip()[:1024] + "\n")
 
 
 def testlib_share(protocol, status, message, points):
@@ -111,9 +111,7 @@ flags, settings = sys.argv[4:], {}
 while flags and re.match("(interactor|checker|rule|points|partial|passes)=", flags[0]):
     settings.update([flags.pop(0).split("=", 1)])
 
-work = os.path.join(feedback, "work")  # it lasts from pass to pass
-os.makedirs(work, exist_ok=True)
-os.chdir(work)
+os.chdir(feedback)  # what a program leaves here lasts from pass to pass
 for name, target in ((INPUT, input_path), (ANSWER, answer_path), ("code", os.devnull)):
     os.symlink(target, name)
 share = judge()
@@ -126,7 +124,5 @@ if not 0 <= share <= 1:
 if share == 0 or share < 1 and settings.get("partial") != "true":
     sys.exit(REJECTED)
 if share < 1:
-    append(os.path.join(feedback, "score_multiplier.txt"), "%.12f\n" % share)
-elif os.path.exists("nextpass.in"):
-    os.rename("nextpass.in", os.path.join(feedback, "nextpass.in"))
+    append("score_multiplier.txt", "%.12f\n" % share)
 sys.exit(ACCEPTED)

@@ -95,10 +95,10 @@ func pathOf(placed problem.File) string {
 	return at
 }
 
-func (b *builder) placeAll(folder string, files []problem.File) (placed []problem.File) {
+func (b *builder) placeAll(prefix string, files []problem.File) (placed []problem.File) {
 	for _, f := range files {
 		b.extendIf(safePath(f.Name) != f.Name)
-		placed = append(placed, b.place(folder+"/"+safePath(f.Name), f))
+		placed = append(placed, b.place(prefix+safePath(f.Name), f))
 	}
 	return placed
 }

@@ -115,7 +115,7 @@ func (b *builder) addSettings(at string, settings any) {
 
 func (b *builder) placeTest(at string, t problem.Test) *problem.Test {
 	t.Input, t.Answer = b.place(at+".in", t.Input), b.place(at+".ans", t.Answer)
-	t.Files = b.placeAll(at+".files", t.Files)
+	t.Files = b.placeAll(at+".files/", t.Files)
 	t.Generate, t.GeneratedFile = nil, ""
 	return &t
 }

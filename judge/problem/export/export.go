@@ -64,6 +64,8 @@ type builder struct {
 	extended bool     // the Kattis files alone would not read back as the source
 	missed   []string // what other judges will do differently
 
+	checkerSetsScale bool // the tests' own points do not reach the full score
+
 	titles         map[string]string // by language
 	testNames      map[string]string // from the source's to the package's
 	validatorNames map[string]string // likewise, for input validators
@@ -84,7 +86,7 @@ func (b *builder) addIncludes() {
 		include := b.source.Includes[family]
 		b.missIf(include.Prepend+include.Append != "", "code before and after the submitted source")
 		b.extendIf(len(include.Files) == 0)
-		include.Files = b.placeAll("include/"+safeName(cmp.Or(languageCode(family), "default")), include.Files)
+		include.Files = b.placeAll("include/"+safeName(cmp.Or(languageCode(family), "default"))+"/", include.Files)
 		b.kept.Includes[family] = include
 	}
 }
@@ -102,11 +104,11 @@ func (b *builder) addOtherFiles() {
 	}
 	if p.Grader != nil {
 		b.missIf(true, "the grader that scores groups")
-		b.kept.Grader = new(b.placeProgram("gavel/grader", *p.Grader))
+		b.kept.Grader = new(b.placeProgram("gavel/grader/", *p.Grader))
 	}
 	b.kept.Generators, b.kept.Warnings = nil, nil
 	for _, name := range slices.Sorted(maps.Keys(p.Generators)) {
-		b.placeAll(b.claim("generators/"+safeName(name)), p.Generators[name].Files)
+		b.placeAll(b.claim("generators/"+safeName(name))+"/", p.Generators[name].Files)
 	}
 }
 

@@ -48,6 +48,13 @@ func TestStatementsSuitOtherJudges(t *testing.T) {
 		path, want string
 	}{
 		{plain, "statement/problem.en.md", "![](__1.png)"},
+		{
+			with(polygon(""), files{
+				"tests/01.a": "2", "tests/02.a": "4", "tests/03": "10", "tests/03.a": "20",
+				"statement-sections/english/legend.tex": "Double $$$n$$$.", "statement-sections/english/input.tex": "A number.",
+			}),
+			"statement/problem.en.tex", "Double $n$.\n\n\\section*{Input}\nA number.",
+		},
 		{fps, "statement/problem.en.md", "<pre>a&#10;\nb</pre>"},
 		{with(hydroData, files{"problem.md": "![](file://a.png)", "additional_file/a.png": "image"}), "statement/a.png", "image"},
 	} {

@@ -17,6 +17,11 @@ func polygon(interactor string) files {
 	}
 }
 
+func runTwice() files {
+	f := polygon(`<interactor><source path="files/interactor.py" type="python.3"/></interactor>`)
+	return with(f, files{"tests/01.a": "2\n", "tests/02.a": "4\n", "tests/03": "10\n", "tests/03.a": "20\n"})
+}
+
 func hydro(config string, more files) files {
 	return with(hydroData, more, files{"testdata/config.yaml": "time: 5s\n" + config})
 }
@@ -30,6 +35,7 @@ var trips = []struct {
 	files   files
 	results map[string]string // by source
 	missed  string
+	passes  int
 }{
 	{name: "plain", files: plain, results: map[string]string{right: "AC 100", smallOnly: "WA 75", padded: "WA 0", crashes: "RE 0"}},
 	{
@@ -92,6 +98,14 @@ var trips = []struct {
 	},
 	{name: "hydro files", missed: "named input", files: hydro("filename: sum", nil), results: map[string]string{byFiles: "AC 100", right: "RE 0"}},
 	{
+		name: "hydro interactive", results: map[string]string{right: "AC 100", smallOnly: "WA 50"},
+		files: hydro("type: interactive\ninteractor: talk.py", files{"testdata/talk.py": hydroInteractor}),
+	},
+	{
+		name: "polygon run twice", results: map[string]string{right: "WA 0", twoSteps: "AC 100"},
+		files: runTwice(), passes: 2,
+	},
+	{
 		name: "fps checker", files: files{"a.xml": strings.Replace(fpsXML, "EXTRA", hustojChecker, 1)},
 		results: map[string]string{nearly: "AC 100", smallOnly: "WA 50"},
 	},
@@ -113,6 +127,7 @@ func TestRoundTripKeepsVerdictsAndScores(t *testing.T) {
 				return p
 			}
 			original := prepared(must(c.files.readBack(t, folder))(t))
+			original.Passes = max(original.Passes, c.passes)
 			again, foreign := prepared(roundTrip(t, original, folder)), prepared(forOtherJudges(t, original, folder))
 			if config := exported(t, original)["problem.yaml"]; !strings.Contains(config, c.missed) ||
 				strings.Contains(config, "will miss") != (c.missed != "") {
@@ -144,4 +159,16 @@ func summary(r verdict.Result) string {
 		text += fmt.Sprintf(" %s=%s/%g", test.Name, test.Verdict, test.Score)
 	}
 	return text
+}
+
+func TestRoundTripKeepsOutputOnlyProblems(t *testing.T) {
+	j := must(judge.Open(judge.Settings{Cache: t.TempDir()}))(t)
+	t.Cleanup(func() { must(0, j.Close())(t) })
+	p := must(with(kattisData, files{"problem.yaml": current + "type: [scoring, submit-answer]"}).readBack(t, t.TempDir()))(t)
+	outputs := judge.Source{Files: []judge.SourceFile{{Name: "1.out", Data: []byte("4")}, {Name: "2.out", Data: []byte("5")}}}
+	for _, p := range []*problem.Problem{p, roundTrip(t, p, t.TempDir()), forOtherJudges(t, p, t.TempDir())} {
+		if got := summary(must(j.Judge(t.Context(), judge.Job{Problem: p, Source: outputs}))(t)); !strings.HasPrefix(got, "PARTIAL 50:") {
+			t.Errorf("got %s, want PARTIAL 50", got)
+		}
+	}
 }

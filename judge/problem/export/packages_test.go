@@ -8,6 +8,7 @@ const (
 	smallOnly = "n = int(input())\nprint(2 * n if n < 10 else 0)"
 	nearly    = "print(2 * int(input()) + 1)"
 	padded    = "print('', 2 * int(input()))"
+	twoSteps  = "n = int(input())\nprint(-n if n > 0 else -2 * n)"
 	crashes   = "raise SystemExit(1)"
 	byFiles   = "print(2 * int(open('sum.in').read()), file=open('sum.out', 'w'))"
 )
@@ -73,6 +74,11 @@ int main(int argc, char** argv) {
 	testlibInteractor = `import sys
 print(open(sys.argv[1]).read().strip(), flush=True)
 open(sys.argv[2], "w").write(sys.stdin.readline())
+`
+	hydroInteractor = `import sys
+print(open(sys.argv[1]).read().strip(), flush=True)
+right = sys.stdin.readline() == open(sys.argv[3]).read()
+print("ok" if right else "wrong answer", file=sys.stderr)
 `
 	polygonXML = `<problem short-name="double"><names><name language="english" value="Double"/></names>
 <judging input-file="" output-file=""><testset name="tests">

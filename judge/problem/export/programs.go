@@ -81,22 +81,22 @@ func needsNoScripts(p problem.Program) bool {
 		code == "python3" && (count == 1 || has(p, "__main__.py") && has(p, "__init__.py")))
 }
 
-func (b *builder) placeProgram(folder string, p problem.Program) problem.Program {
-	p.Files = b.placeAll(folder, p.Files)
+func (b *builder) placeProgram(prefix string, p problem.Program) problem.Program {
+	p.Files = b.placeAll(prefix, p.Files)
 	return p
 }
 
 // placeJuryProgram adds a program, with scripts if asked or needed, and with testlib.h if it lacks that.
-func (b *builder) placeJuryProgram(folder string, c *problem.Checker, withScripts bool) *problem.Checker {
+func (b *builder) placeJuryProgram(prefix string, c *problem.Checker, withScripts bool) *problem.Checker {
 	if !isScripted(c.Program) && (withScripts || !needsNoScripts(c.Program)) {
 		b.extended = true
-		b.addScripts(folder, c.Program)
+		b.addScripts(prefix, c.Program)
 	}
 	if !has(c.Program, "testlib.h") && slices.ContainsFunc(c.Files, b.includesTestlib) {
-		b.write(folder+"/testlib.h", string(check.Testlib))
+		b.write(prefix+"testlib.h", string(check.Testlib))
 	}
 	placed := *c
-	placed.Program = b.placeProgram(folder, c.Program)
+	placed.Program = b.placeProgram(prefix, c.Program)
 	return &placed
 }
 
@@ -110,7 +110,7 @@ const (
 	findHere = `here=$(cd "$(dirname "$0")" && pwd)` + "\n"
 )
 
-func (b *builder) addScripts(folder string, p problem.Program) {
+func (b *builder) addScripts(prefix string, p problem.Program) {
 	code := languageOf(p)
 	names := sources(p, code)
 	if len(names) == 0 {
@@ -125,9 +125,9 @@ func (b *builder) addScripts(folder string, p problem.Program) {
 	}))]
 	fill := strings.NewReplacer("SOURCES", strings.Join(names, " "), "ENTRY", entry, "CLASS", stem(entry))
 	if build := toolchains[code].build; build != "" {
-		b.write(folder+"/build", shell+fill.Replace(build)+"\n")
+		b.write(prefix+"build", shell+fill.Replace(build)+"\n")
 	}
-	b.write(folder+"/run", shell+findHere+"exec "+fill.Replace(toolchains[code].run)+` "$@"`+"\n")
+	b.write(prefix+"run", shell+findHere+"exec "+fill.Replace(toolchains[code].run)+` "$@"`+"\n")
 }
 
 func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }

@@ -55,7 +55,7 @@ func (b *builder) addSolutions() {
 			at = pathOf(s.Files[0])
 		} else {
 			at = b.claim(at)
-			s.Program = b.placeProgram(at, s.Program)
+			s.Program = b.placeProgram(at+"/", s.Program)
 		}
 		b.extendIf(at != s.Name)
 		promises[strings.TrimPrefix(at, "submissions/")] = own

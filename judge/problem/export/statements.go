@@ -64,8 +64,9 @@ func (b *builder) addStatement(s problem.Statement, images map[problem.File]prob
 		}
 	}
 
+	heading := ""
 	if s.Markup == problem.LaTeX && b.source.Format == "polygon" {
-		renames = append(renames, polygonCommands...)
+		heading, renames = "\\problemname{}\n", append(renames, polygonCommands...)
 	}
 
 	at := "statement/problem." + code + extensions[s.Markup]
@@ -79,7 +80,7 @@ func (b *builder) addStatement(s problem.Statement, images map[problem.File]prob
 		if s.Markup == problem.HTML {
 			text = htmlBlock(text)
 		}
-		b.write(at, text)
+		b.write(at, heading+text)
 	}
 	b.extended = true
 	s.Text = b.place("gavel/statement."+code+safeName("x" + path.Ext(s.Text.Name))[1:], s.Text)

@@ -20,6 +20,8 @@ type subtask struct {
 }
 
 const (
+	roundingError = 1e-6
+
 	unevenScoring = "scoring that is more than a sum of subtasks with equal tests"
 	fractions     = "fractions of points"
 )
@@ -27,6 +29,7 @@ const (
 // addSubtasks flattens the source's groups into the one level that the format has.
 func (b *builder) addSubtasks(secret []*problem.Test, placed placedTests) {
 	b.extended = true // the format gives a scoring problem no verdict
+	b.checkerSetsScale = b.source.MaxScore == 0 || b.source.Tests.Best() < b.source.MaxScore-roundingError
 	subtasks := slices.DeleteFunc(b.flatten(&b.source.Tests, subtask{}), func(s subtask) bool {
 		return s.points == 0 && !slices.ContainsFunc(s.tests, func(t *problem.Test) bool { return !t.Sample })
 	})
@@ -54,7 +57,7 @@ func (b *builder) addSubtasks(secret []*problem.Test, placed placedTests) {
 		s := &subtasks[i]
 		s.name = name
 		points := s.points
-		b.missIf(math.Abs(points-math.Round(points)) > 1e-6, fractions)
+		b.missIf(math.Abs(points-math.Round(points)) > roundingError, fractions)
 		if !math.IsInf(total, 0) { // rounding the running total keeps the sum
 			points = math.Round(total+points) - math.Round(total)
 		}
@@ -70,7 +73,7 @@ func (b *builder) maxScore(points float64) any {
 	if math.IsInf(points, 0) {
 		return "unbounded"
 	}
-	b.missIf(math.Abs(points-math.Round(points)) > 1e-6, fractions)
+	b.missIf(math.Abs(points-math.Round(points)) > roundingError, fractions)
 	return int64(math.Round(points))
 }
 
@@ -93,19 +96,20 @@ func (b *builder) flatten(g *problem.Group, outer subtask) []subtask {
 			subtasks, previous = append(subtasks, b.flatten(m.Group, own)...), nil
 			continue
 		}
-		if previous == nil || worth(previous) != worth(t) {
+		if previous == nil || b.worth(previous) != b.worth(t) {
 			own.aggregation = "sum"
 			subtasks = append(subtasks, own)
 		}
 		last := &subtasks[len(subtasks)-1]
-		last.tests, last.points, previous = append(last.tests, t), last.points+worth(t), t
+		last.tests, last.points, previous = append(last.tests, t), last.points+b.worth(t), t
 		b.missIf(t.FailPoints != 0 || t.Points < 0 || g.StopAtFailure && t.Points > 0 && len(g.Members) > 1, unevenScoring)
 	}
 	return subtasks
 }
 
-func worth(t *problem.Test) float64 {
-	if t.CheckerScore == problem.ScoreRequired {
+// worth is the most that a test can score.
+func (b *builder) worth(t *problem.Test) float64 {
+	if t.CheckerScore == problem.ScoreRequired || t.CheckerScore == problem.ScoreReplaces && b.checkerSetsScale {
 		return math.Inf(1)
 	}
 	return max(t.Points, 0)
@@ -115,25 +119,24 @@ func worth(t *problem.Test) float64 {
 func (b *builder) whole(g *problem.Group, s subtask) subtask {
 	s.tests, s.aggregation = slices.Collect(g.All()), "pass-fail"
 	s.within = append(s.within, innerNames(g)...)
-	if !g.Ignored {
-		s.points = max(g.Best(), 0)
+	if g.Ignored || len(s.tests) == 0 {
+		return s
 	}
-	if g.Aggregation == problem.AllOrNothing || len(s.tests) == 0 {
+	if s.points = max(g.Best(), 0); g.Aggregation == problem.AllOrNothing {
 		return s
 	}
 	first := s.tests[0]
-	uneven := slices.ContainsFunc(s.tests, func(t *problem.Test) bool { return t.FailPoints != 0 || worth(t) != worth(first) })
-	b.missIf(!g.Ignored && (uneven || g.Aggregation == problem.Max || g.Aggregation == problem.Average && math.IsInf(worth(first), 0)), unevenScoring)
+	uneven := slices.ContainsFunc(s.tests, func(t *problem.Test) bool { return t.FailPoints != 0 || b.worth(t) != b.worth(first) })
+	givenScores := first.CheckerScore == problem.ScoreRequired || first.CheckerScore == problem.ScoreReplaces
+	b.missIf(uneven || g.Aggregation == problem.Max || g.Aggregation == problem.Average && givenScores, unevenScoring)
 	switch {
-	case g.Ignored:
-		return s
 	case g.Aggregation == problem.Average:
 		s.aggregation = "sum"
 	case b.checkerScores(first, g.Name):
 		s.aggregation = "min"
 	}
-	if s.aggregation != "pass-fail" && math.IsInf(worth(first), 0) {
-		s.points = worth(first)
+	if s.aggregation != "pass-fail" && math.IsInf(b.worth(first), 0) {
+		s.points = b.worth(first)
 	}
 	return s
 }

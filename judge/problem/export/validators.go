@@ -19,9 +19,15 @@ var adapter string
 //go:embed rules.py
 var adapterRules string
 
-// buildFolders builds the programs that an adapter wraps, each in its own folder.
-const buildFolders = shell + `for script in */build; do
-	if [ -f "$script" ]; then (cd "${script%/build}" && ./build); fi
+// buildWrapped builds the programs that a validator wraps, each in a folder of its
+// own. Until then their files carry a prefix, as some judges refuse folders here.
+const buildWrapped = shell + `for role in checker interactor validator; do
+	for file in "$role"-*; do
+		[ -e "$file" ] || continue 2
+		mkdir -p "$role"
+		cp -RL "$file" "$role/${file#*-}"
+	done
+	(cd "$role" && chmod +x ./* && if [ -f build ]; then ./build; fi)
 done
 `
 
@@ -38,17 +44,17 @@ func needsAdapter(p *problem.Problem) bool {
 }
 
 func (b *builder) addOutputValidator() {
-	const folder = "output_validator"
+	const folder = "output_validator/"
 	p := b.source
 	checkerAt, interactorAt := folder, folder
 	if b.adapted {
-		b.extended, checkerAt, interactorAt = true, folder+"/checker", folder+"/interactor"
-		b.write(folder+"/build", buildFolders)
-		b.write(folder+"/run", shell+findHere+`exec python3 -B "$here/adapter.py" "$@"`+"\n")
-		b.write(folder+"/adapter.py", adapter)
-		b.write(folder+"/rules.py", adapterRules)
+		b.extended, checkerAt, interactorAt = true, folder+"checker-", folder+"interactor-"
+		b.write(folder+"build", buildWrapped)
+		b.write(folder+"run", shell+findHere+`exec python3 -B "$here/adapter.py" "$@"`+"\n")
+		b.write(folder+"adapter.py", adapter)
+		b.write(folder+"rules.py", adapterRules)
 	} else if p.Interactor != nil && p.Checker != nil {
-		b.extended, checkerAt = true, "gavel/checker" // the interactor decides alone
+		b.extended, checkerAt = true, "gavel/checker/" // the interactor decides alone
 	}
 	if p.Checker != nil {
 		b.kept.Checker = b.placeJuryProgram(checkerAt, p.Checker, b.adapted)
@@ -113,14 +119,14 @@ func decimal(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
 func (b *builder) addInputValidators() {
 	b.kept.InputValidators, b.validatorNames = nil, map[string]string{}
 	for _, v := range b.source.InputValidators {
-		folder := b.claim("input_validators/" + safeName(strings.ReplaceAll(stem(v.Name), ".", "_")))
+		folder := b.claim("input_validators/"+safeName(strings.ReplaceAll(stem(v.Name), ".", "_"))) + "/"
 		b.validatorNames[v.Name] = path.Base(folder)
 		adapted := v.Protocol != problem.Kattis
 		if adapted { // it accepts with exit status 0
 			b.extended = true
-			b.write(folder+"/build", buildFolders)
-			b.write(folder+"/run", shell+findHere+`"$here/validator/run" "$@" || exit 43`+"\nexit 42\n")
-			folder += "/validator"
+			b.write(folder+"build", buildWrapped)
+			b.write(folder+"run", shell+findHere+`"$here/validator/run" "$@" || exit 43`+"\nexit 42\n")
+			folder += "validator-"
 		}
 		b.kept.InputValidators = append(b.kept.InputValidators, *b.placeJuryProgram(folder, &v, adapted))
 	}
