@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"gavel/judge/problem/tree"
 )
 
@@ -37,6 +39,8 @@ type hydroConfig struct {
 	MemoryRates map[string]number `yaml:"memory_limit_rate"`
 	Cases       []hydroCase       `yaml:"cases"`
 	Subtasks    []*hydroSubtask   `yaml:"subtasks"`
+
+	Other map[string]yaml.Node `yaml:",inline"`
 }
 
 // hydro reads a problem that Hydro exported, or its bare folder of test data.
@@ -49,7 +53,7 @@ type hydro struct {
 
 var (
 	hydroTitleKey  = regexp.MustCompile(`(?m)^["']?title["']?\s*:`)
-	hydroConfigKey = regexp.MustCompile(`(?m)^["']?(time|memory|subtasks|cases|checker|checker_type|interactor|filename)["']?\s*:`)
+	hydroConfigKey = regexp.MustCompile(`(?m)^["']?(type|time|memory|subtasks|cases|checker|checker_type|interactor|filename)["']?\s*:`)
 	hydroIniStart  = regexp.MustCompile(`^\s*\d+\s*\n[^|\n]+\|[^|\n]+\|`)
 )
 
@@ -102,6 +106,7 @@ func (h *hydro) readConfig() {
 	c := &h.config
 	if e := h.dir.Find("config.yaml", "config.yml"); e != nil {
 		h.yaml(e, c)
+		h.warnUnknown(e.Path, c.Other, strings.Fields("score detail subType target"))
 	} else if e := h.dir.Find("config.ini"); e != nil {
 		h.readIni(e)
 	}

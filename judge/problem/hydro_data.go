@@ -169,7 +169,7 @@ func (h *hydro) findSubtasks(listed []*hydroSubtask) []*hydroSubtask {
 		case paired[name]:
 		case e.Ext() == ".in" && hydroNumbered.MatchString(e.Name):
 			h.fail("%s has no answer: expected %s.out or %[2]s.ans", e.Path, e.Stem())
-		case e.Ext() == ".in" || e.Ext() == ".out" || e.Ext() == ".ans":
+		case isPlainInput(e) || isPlainAnswer(e):
 			h.warn("%s is not part of a test: Hydro pairs an input with an answer by a number in their names", e.Path)
 		}
 	}

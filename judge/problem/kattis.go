@@ -2,7 +2,6 @@ package problem
 
 import (
 	"cmp"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -118,11 +117,11 @@ func (k *kattis) readConfig() {
 	k.yaml(k.root.Find("problem.yaml"), c)
 	for line := range strings.Lines(k.text(k.root.Find("domjudge-problem.ini"))) {
 		if key, value, ok := strings.Cut(line, "="); ok {
-			k.ini[strings.TrimSpace(key)] = iniValue(value)
+			k.ini[strings.ToLower(strings.TrimSpace(key))] = iniValue(value)
 		}
 	}
-	k.warnUnknown(c.Other, kattisIdleKeys)
-	k.warnUnknown(c.Limits.Other, kattisIdleLimits)
+	k.warnUnknown("problem.yaml", c.Other, kattisIdleKeys)
+	k.warnUnknown("problem.yaml", c.Limits.Other, kattisIdleLimits)
 
 	switch strings.TrimSuffix(c.Version, "-draft") {
 	case "", "legacy", "legacy-icpc":
@@ -151,15 +150,8 @@ func iniValue(text string) string {
 		}
 	}
 	text, _, _ = strings.Cut(text, ";")
+	text, _, _ = strings.Cut(text, " # ")
 	return strings.TrimSpace(text)
-}
-
-func (k *kattis) warnUnknown(keys map[string]yaml.Node, idle []string) {
-	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		if !slices.Contains(idle, key) {
-			k.warn("problem.yaml: the key %s is unknown and has no effect", key)
-		}
-	}
 }
 
 // readKind finds how outputs are judged, and by which program.

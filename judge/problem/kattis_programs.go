@@ -180,11 +180,10 @@ func (k *kattis) readIncludes() {
 			lang = ""
 		}
 		k.check(dir.Path, dir.Err)
-		if !dir.IsDir() || len(dir.Files()) == 0 {
+		if _, taken := k.Includes[lang]; taken || !dir.IsDir() || len(dir.Files()) == 0 { // python3 comes before python3numpy
 			continue
 		}
 		k.include(lang, func(in *Include) {
-			in.Files = nil
 			for _, e := range dir.Files() {
 				in.Files = append(in.Files, k.sourceFile(e, relative(dir, e)))
 			}

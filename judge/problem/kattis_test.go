@@ -65,7 +65,7 @@ func TestLegacyPassFail(t *testing.T) {
 func TestKattisLimits(t *testing.T) {
 	for want, more := range map[string]pack{
 		"[2.5s 8388608]": {".timelimit": "\xef\xbb\xbf2.5\r\n"},
-		"[3s 8388608]":   {".timelimit": "2.5", "domjudge-problem.ini": "timelimit = '3'\r\n"},
+		"[3s 8388608]":   {".timelimit": "2.5", "domjudge-problem.ini": "TimeLimit = 3 # slow\r\n"},
 		"[4s 1048576]":   {".timelimit": "2.5", "problem.yaml": "limits: {time_limit: 4, output: 1}"},
 		"[0s 10485760]":  {"data/secret/1.ans": strings.Repeat("x", 5*mib)},
 	} {
@@ -180,6 +180,7 @@ func TestKattisRefusals(t *testing.T) {
 		"float_tolerance needs a number":  config("validator_flags: float_tolerance"),
 		`"2031-01" is not supported`:      config("problem_format_version: 2031-01"),
 		`validation "duel" is not`:        config("type: duel"),
+		"a tab or a no-break space":       config("limits:\n\tmemory: 1"),
 		"objective: min":                  config("type: scoring\ngrading: {objective: min}"),
 		`line 1: "2s" is not a number`:    config("limits: {time_limit: 2s}"),
 		"time limit of -1 s":              config("limits: {time_limit: -1}"),

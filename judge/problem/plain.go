@@ -16,6 +16,8 @@ import (
 var (
 	plainStatements = []string{"problem.md", "statement.md", "problem.html", "problem.tex", "problem.txt", "problem.pdf", "statement.pdf"}
 	plainCheckers   = []string{"checker.cpp", "checker.cc", "check.cpp", "chk.cpp", "chk.cc"}
+	// foreignSettings are files in which other judges keep limits, subtasks and checkers.
+	foreignSettings = strings.Fields("config.yml config.yaml data.yml init.yml input.name output.name problem.conf problem.json task.yaml")
 	sampleName      = regexp.MustCompile(`(?i)(^|/)(sample|example|样例)`)
 	// Inputs and answers may lie side by side in folders of their own.
 	sideFolder = regexp.MustCompile(`(^|/)(in|out|ans|inputs?|outputs?|answers?)/`)
@@ -23,13 +25,18 @@ var (
 
 func isPlainInput(e *tree.Entry) bool { return e.IsFile() && e.Ext() == ".in" }
 
+func isPlainAnswer(e *tree.Entry) bool { return e.IsFile() && (e.Ext() == ".out" || e.Ext() == ".ans") }
+
 func hasPlainExtras(dir *tree.Entry) bool {
-	return dir.Find(plainStatements...) != nil || dir.Find(plainCheckers...) != nil
+	return dir.Find(plainStatements...) != nil || dir.Find(plainCheckers...) != nil || dir.Find("problem.json") != nil
 }
 
 // readPlain reads a folder of X.in with X.out or X.ans, at any depth.
 func readPlain(r *reading) {
 	r.Limits = Limits{Time: time.Second, Memory: 256 * mib}
+	if e := r.root.Find(foreignSettings...); e != nil {
+		r.fail("%s holds the settings of a format that is not supported; remove it to import the tests alone", e.Path)
+	}
 	r.plainTests()
 	r.scoreByWeight()
 	if e := r.root.Find(plainStatements...); r.usable(e) {
@@ -98,7 +105,7 @@ func (r *reading) plainTests() {
 		delete(answers, pairKey(input))
 	}
 	for _, e := range r.root.Files() {
-		if (e.Ext() == ".out" || e.Ext() == ".ans") && answers[pairKey(e)] != nil {
+		if isPlainAnswer(e) && answers[pairKey(e)] != nil {
 			r.warn("%s has no input and is not a test", e.Path)
 		}
 	}

@@ -46,6 +46,7 @@ func TestPlainProblem(t *testing.T) {
 	})
 	allRefused(t, map[string]pack{
 		"2.in has no answer":              onePlainTest.with(pack{"2.in": ""}),
+		"problem.conf holds the settings": onePlainTest.with(pack{"problem.conf": ""}),
 		"two answers that differ":         onePlainTest.with(pack{"1.ans": "other\n"}),
 		"spj.cpp: the only checker that ": onePlainTest.with(pack{"spj.cpp": ""}),
 	})

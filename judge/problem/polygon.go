@@ -3,6 +3,7 @@ package problem
 import (
 	"cmp"
 	"encoding/xml"
+	"errors"
 	"io"
 	"regexp"
 	"slices"
@@ -59,7 +60,11 @@ func readPolygon(r *reading) {
 	p := &polygon{reading: r}
 	decoder := xml.NewDecoder(strings.NewReader(r.text(r.root.Find("problem.xml"))))
 	decoder.CharsetReader = alreadyDecoded
-	if !r.check("problem.xml", decoder.Decode(&p.xml)) {
+	err := decoder.Decode(&p.xml)
+	if errors.Is(err, io.EOF) {
+		err = errors.New("the file holds no XML")
+	}
+	if !r.check("problem.xml", err) {
 		return
 	}
 	p.Name = cmp.Or(p.xml.ShortName, p.Name)

@@ -113,7 +113,8 @@ const genericWords = `tests?|data|test[ _-]?(data|cases?)|cases?|数据|测试|�
 // isPlain reports whether dir is one problem of plain test files, given the
 // plain problems and archives that its children would otherwise be.
 func isPlain(dir *tree.Entry, beneath []candidate) bool {
-	if slices.ContainsFunc(dir.Children(), isPlainInput) {
+	// Beside other problems, an input without any answer is a stray such as Makefile.in.
+	if slices.ContainsFunc(dir.Children(), isPlainInput) && (len(beneath) == 0 || slices.ContainsFunc(dir.Children(), isPlainAnswer)) {
 		return true
 	}
 	folders, parts := 0, 0

@@ -23,6 +23,7 @@ func problemNames(problems []*Problem) (names []string) {
 
 func TestBankGoesOnAfterAFault(t *testing.T) {
 	bank := pack{
+		"Makefile.in":    "",
 		"README.md":      "notes",
 		"b/inner.zip":    legacyPackage.under("hello").zipped(t),
 		"b/broken.zip":   "PK\x03\x04 and no more",

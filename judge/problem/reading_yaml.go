@@ -3,8 +3,10 @@ package problem
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,6 +24,17 @@ func (r *reading) yaml(e *tree.Entry, into any) {
 	}
 }
 
+// warnUnknown points out the keys that a reader left over, which may be misspelt.
+func (r *reading) warnUnknown(file string, keys map[string]yaml.Node, idle []string) {
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		if !slices.Contains(idle, key) {
+			r.warn("%s: the key %s is unknown and has no effect", file, key)
+		}
+	}
+}
+
+var oddBlank = regexp.MustCompile(`(?m)^ *\t|\x{a0}`)
+
 var goType = regexp.MustCompile(`cannot unmarshal !!(\w+)( .*)? into .*`)
 
 func decodeYAML(text string, into any) error {
@@ -30,6 +43,9 @@ func decodeYAML(text string, into any) error {
 	}
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &document); err != nil || document.IsZero() {
+		if err != nil && oddBlank.MatchString(text) {
+			return fmt.Errorf("%w (the file has a tab or a no-break space where YAML needs plain spaces)", err)
+		}
 		return err
 	}
 	if err := keepLastKeys(&document); err != nil {
