@@ -91,34 +91,28 @@ func (c *slotClass) find(tenantName, userName string) (tenant, user *flow) {
 
 // queuedAhead counts the class's jobs that start up to a user's job of the given
 // round, when users take turns within their tenant, and tenants within the class.
-func (c *slotClass) queuedAhead(tenant *flow, round int) int {
+func (c *slotClass) queuedAhead(tenant, user *flow, round int) int {
 	inTenant := round
 	if tenant != nil {
-		inTenant = max(round, tenant.served(round))
+		inTenant = max(round, tenant.served(round, user))
 	}
-	return max(round, min(c.served(inTenant), c.queue.length+1))
+	return max(round, min(c.served(inTenant, tenant), c.queue.length+1))
 }
 
 // estimateLocked gives the position of a user's job of the given round, and its
 // wait. tenant and user are nil if they have no jobs.
 func (s *Scheduler) estimateLocked(class Class, tenant, user *flow, round int) (position int, wait time.Duration) {
-	position = s.classes[class].queuedAhead(tenant, round)
-	return position, s.waitLocked(class, tenant, user, round, position)
+	position = s.classes[class].queuedAhead(tenant, user, round)
+	return position, s.waitLocked(class, user, round, position)
 }
 
-func (s *Scheduler) waitLocked(class Class, tenant, user *flow, round, position int) time.Duration {
+func (s *Scheduler) waitLocked(class Class, user *flow, round, position int) time.Duration {
 	c, config := &s.classes[class], s.gate.config.Load()
 	ownCost := c.jobCost
 	if user != nil {
 		ownCost = cmp.Or(user.jobCost, ownCost)
 	}
-	// In the first round a flooder gets one turn, not a whole job.
-	flooders := c.atLeast[fewJobs]
-	if tenant != nil && !tenant.quiet() {
-		flooders += tenant.atLeast[fewJobs] - 1
-	}
-	flooders = min(flooders, position-round)
-	work := time.Duration(round-1)*ownCost + time.Duration(position-round-flooders)*c.jobCost + time.Duration(flooders)*c.longestTurn
+	work := time.Duration(round-1)*ownCost + time.Duration(position-round)*c.jobCost
 	if s.busy == s.slots {
 		work += c.longestTurn
 	}
@@ -153,10 +147,10 @@ func (j *Job) Place() (position int, wait time.Duration) {
 	c := &s.classes[j.class]
 	ahead, _ := slices.BinarySearchFunc(j.user.backlog, j.arrival, byArrival)
 	round := ahead + 1
-	position = min(c.queuedAhead(j.user.parent, round), c.queue.length)
+	position = min(c.queuedAhead(j.user.parent, j.user, round), c.queue.length)
 	if j.dueAt > 0 {
 		// Those who came later with their first job are behind this one.
 		position = min(position, max(1, int(int64(j.dueAt-c.started))))
 	}
-	return position, s.waitLocked(j.class, j.user.parent, j.user, round, position)
+	return position, s.waitLocked(j.class, j.user, round, position)
 }

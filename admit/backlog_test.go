@@ -47,7 +47,7 @@ func TestAFloodersBacklogTurnsAwayOnlyTheFlooder(t *testing.T) {
 		}
 		r.refuses(bulk, WaitTooLong, "max_wait")
 		equal(t, "the flooder's place", fmt.Sprint(last.Place()), "401 1m0s")
-		equal(t, "a newcomer's place", fmt.Sprint(r.queue(by("ann", Submit)).Place()), "2 150ms")
+		equal(t, "a newcomer's place", fmt.Sprint(r.queue(by("ann", Submit)).Place()), "1 0s")
 	})
 }
 
@@ -188,7 +188,7 @@ func TestDearFloodersDoNotMakeAQuietUsersWaitLookLong(t *testing.T) {
 			return refusal
 		}
 		w.submit(by("quiet", Submit), ordinary)
-		if _, wait := w.scheduler.classes[Interactive].queue.last.Place(); wait > 6*time.Second {
+		if _, wait := w.scheduler.classes[Interactive].queue.last.Place(); wait > time.Second {
 			return fmt.Errorf("the expected wait is %v", wait)
 		}
 		return nil

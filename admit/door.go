@@ -2,7 +2,6 @@ package admit
 
 import (
 	"context"
-	"math/rand/v2"
 	"time"
 )
 
@@ -176,9 +175,11 @@ func (c *condition) lacks(r *Request) *Refusal {
 
 // sheds refuses the work that gives way under overload.
 func (c *condition) sheds(r *Request) *Refusal {
-	paused := r.Class == Batch && c.pausesBatch()
-	if paused || r.Class == Interactive && r.Kind != View && c.shed > 0 && rand.Float64() < c.shed {
+	switch {
+	case r.Class == Batch && c.pausesBatch():
 		return unavailable(Overloaded, c.cause, c.calmIn)
+	case r.Class == Interactive && r.Kind != View && c.shedder.refuses(r.caller()):
+		return unavailable(Overloaded, "cpu", c.calmIn)
 	}
 	return nil
 }

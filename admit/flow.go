@@ -99,13 +99,14 @@ func (f *flow) child(name string) *flow {
 
 func (f *flow) quiet() bool { return f.jobs <= fewJobs }
 
-// rank orders siblings. Running turns count by their guessed cost, so that one
-// flow does not get every slot that is free at the same moment.
+// rank orders siblings. A flooder's running turns and its next one count at their
+// guessed cost. So it does not get every slot that is free at the same moment, and
+// a quiet newcomer does not sit through a round of flooders.
 func (f *flow) rank() time.Duration {
 	if f.quiet() {
 		return f.used
 	}
-	return f.used + time.Duration(f.turns)*max(f.lastTurn, time.Millisecond)
+	return f.used + time.Duration(f.turns)*max(f.lastTurn, time.Millisecond) + max(f.lastTurn, firstJobCost)
 }
 
 func (f *flow) before(other *flow) bool {
@@ -235,8 +236,11 @@ func (f *flow) settle() {
 }
 
 // served counts the children's jobs that start within so many rounds, each child
-// starting one in every round.
-func (f *flow) served(rounds int) int {
+// starting one in every round. A quiet child's first job goes ahead of all flooders.
+func (f *flow) served(rounds int, child *flow) int {
+	if rounds == 1 && (child == nil || child.quiet()) {
+		return f.atLeast[0] - f.atLeast[fewJobs]
+	}
 	n := 0
 	for _, children := range f.atLeast[:min(rounds, depths)] {
 		n += children

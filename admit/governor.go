@@ -89,12 +89,10 @@ func (v *governor) state() State {
 
 // condition is the governor's last finding, as the door reads it without a lock.
 type condition struct {
-	state State
-	cause string
-	open  float64
-	// shed is the part of interactive requests to refuse outright. Permits cannot
-	// do this, since a request that waits for a core has not yet asked for one.
-	shed float64
+	state   State
+	cause   string
+	open    float64
+	shedder *shedder // nil unless the CPU is short
 	// calmIn is the soonest that admission could next rise.
 	calmIn             time.Duration
 	lowDisk, lowMemory bool

@@ -57,7 +57,7 @@ func (s *Scheduler) Add(ctx context.Context, id uint64, class Class, who Subject
 		c := s.joinLocked(j, who, place)
 		j.user.backlog = append(j.user.backlog, j)
 		if j.user.jobs == 1 {
-			j.dueAt = c.started + uint64(c.queuedAhead(j.user.parent, 1))
+			j.dueAt = c.started + uint64(c.queuedAhead(j.user.parent, j.user, 1))
 		}
 		c.queue.push(j)
 		c.refresh(now, j.user)

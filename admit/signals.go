@@ -14,7 +14,6 @@ const (
 	sweepEvery  = 2 * time.Second
 	// stallThreshold is the share of time stalled on memory that counts as pressure 1.
 	stallThreshold = 0.2
-	mostShed       = 0.9
 )
 
 // Run samples the signals and saves the buckets until ctx ends, and then saves
@@ -90,7 +89,7 @@ func (g *Gate) sample() {
 	}
 	worst := slices.MaxFunc(g.sensor.signals, func(a, b Signal) int { return cmp.Compare(a.Pressure, b.Pressure) })
 	pressure := worst.Pressure
-	if before.shed > 0 {
+	if before.shedder != nil {
 		// What is being shed would come back, so the calm that shedding buys is not recovery.
 		pressure = max(pressure, c.Overload.ExitBelow)
 	}
@@ -106,7 +105,7 @@ func (g *Gate) sample() {
 			next.cause = worst.Name
 		}
 		next.calmIn = g.governor.stageLength(c.Overload) - g.governor.calm
-		next.shed = min(max(before.shed+0.05*(min(cpu, 3)-1), 0), mostShed)
+		next.shedder = before.shedder.next(cpu)
 	}
 	g.condition.Store(next)
 

@@ -96,7 +96,8 @@ func TestAQuietUserWaitsOneTurnOfEachFlooder(t *testing.T) {
 					for i := range c.flooders * c.backlog {
 						w.submit(named("flooder", i%c.flooders), flood)
 					}
-					bound := time.Duration(c.flooders) * slices.Max(flood.turns)
+					// The promise is one turn of each; with like flooders it is one turn in all.
+					bound := slices.Max(flood.turns)
 					for i, pause := range []time.Duration{0, 177 * ms, 431 * ms} {
 						time.Sleep(pause)
 						if delay := w.submit(named("quiet", i), quiet).latency() - alone; delay > bound {
