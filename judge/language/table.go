@@ -33,8 +33,9 @@ func builtIn() []*Language {
 			Compiler: "go",
 			Compile:  words(goBuild),
 			Run:      native,
-			Env:      words("GOCACHE={cache} CGO_ENABLED=0 GOTOOLCHAIN=local GOPROXY=off GOFLAGS=-buildvcs=false GOMAXPROCS=2"),
-			Paths:    words("src pkg go.env VERSION"), OutOfMemory: "runtime: out of memory",
+			// The cache is read-only, and the index of packages would have to be written.
+			Env:   words("GOCACHE={cache} CGO_ENABLED=0 GOTOOLCHAIN=local GOPROXY=off GOFLAGS=-buildvcs=false GOMAXPROCS=2 GODEBUG=goindex=0"),
+			Paths: words("src pkg go.env VERSION"), OutOfMemory: "runtime: out of memory",
 			homes: []string{"/usr/local/go/bin"},
 			warm:  &warmUp{file: "main.go", source: goSample, command: words(goBuild), required: true},
 		},

@@ -68,7 +68,7 @@ type Usage struct {
 	Signal   syscall.Signal // 0 after an exit
 
 	CPU, Wall time.Duration
-	// Queued is how long a program that had to be killed had waited for a core.
+	// Queued is how long the program had waited for a core, if it met the wall limit or was cancelled.
 	Queued time.Duration
 	Memory int64 // the peak
 

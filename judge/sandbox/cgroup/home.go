@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -83,11 +84,27 @@ func (h *Home) settle(root string) error {
 	if err := os.Mkdir(home, 0o755); err != nil {
 		return err
 	}
+	shareCPU(root, home)
 	homeLock, err := lock(home, unix.LOCK_EX)
 	if err == nil {
 		h.locks = append(h.locks, homeLock)
 	}
 	return err
+}
+
+// shareCPU has each run weigh as much as one busy process, however many it
+// starts, so that it cannot crowd out other runs or the server. Where the cpu
+// controller is not ours these writes fail, and a run's CPU limit still ends it.
+func shareCPU(root, home string) {
+	const v1Weight, v2Weight, v2Most = 1024, 100, 10000
+	for _, setting := range [][2]string{
+		{root + "/cgroup.subtree_control", "+cpu"},
+		{home + "/cgroup.subtree_control", "+cpu"},
+		{home + "/cpu.weight", strconv.Itoa(min(v2Weight*runtime.NumCPU(), v2Most))},
+		{home + "/cpu.shares", strconv.Itoa(v1Weight * runtime.NumCPU())},
+	} {
+		_ = os.WriteFile(setting[0], []byte(setting[1]), 0)
+	}
 }
 
 // New makes an empty group.

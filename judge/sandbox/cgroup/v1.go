@@ -10,33 +10,41 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-var v1Controllers = []cgroup1.Name{cgroup1.Memory, cgroup1.Cpuacct, cgroup1.Pids}
-
 // v1 has a tree for each controller.
 type v1 struct {
-	own      map[cgroup1.Name]string // our cgroup's path in each tree
-	ownTasks descriptors             // where a slot's thread returns after a fork
-	hasSwap  bool
+	controllers []cgroup1.Name
+	own         map[cgroup1.Name]string // our cgroup's path in each tree
+	ownTasks    descriptors             // where a slot's thread returns after a fork
+	hasSwap     bool
 }
 
 func openV1() (hierarchy, error) {
 	h := &v1{own: map[cgroup1.Name]string{}}
 	ownPath := cgroup1.NestedPath("")
-	for _, controller := range v1Controllers {
-		var err error
-		if h.own[controller], err = ownPath(controller); err != nil {
+	for _, controller := range []cgroup1.Name{cgroup1.Memory, cgroup1.Cpuacct, cgroup1.Pids} {
+		if err := h.use(controller, ownPath); err != nil {
 			h.close()
-			return nil, fmt.Errorf("the %s cgroup controller is missing (%w); mount it under %s, or boot with systemd.unified_cgroup_hierarchy=1", controller, err, mountPoint)
+			return nil, fmt.Errorf("gavel may not manage its %s cgroup (%w); this host has cgroup v1, so mount that controller "+
+				"under %s, and run gavel as root or as a system service with Delegate=yes", controller, err, mountPoint)
 		}
-		h.ownTasks.open(h.path(controller, "tasks"), unix.O_WRONLY)
 	}
-	if err := h.ownTasks.err; err != nil {
-		h.close()
-		return nil, fmt.Errorf("gavel may not manage its cgroup (%w); this host has cgroup v1, so run gavel as root or as a system service with Delegate=yes", err)
+	cpu, _ := os.Stat(filepath.Join(mountPoint, "cpu"))
+	if cpuacct, _ := os.Stat(filepath.Join(mountPoint, "cpuacct")); !os.SameFile(cpu, cpuacct) { // Most hosts mount them as one.
+		_ = h.use(cgroup1.Cpu, ownPath) // Limits hold without it.
 	}
 	_, err := os.Stat(h.path(cgroup1.Memory, "memory.memsw.limit_in_bytes"))
 	h.hasSwap = err == nil
 	return h, nil
+}
+
+func (h *v1) use(controller cgroup1.Name, ownPath cgroup1.Path) (err error) {
+	if h.own[controller], err = ownPath(controller); err != nil {
+		return err
+	}
+	if _, err = h.ownTasks.try(h.path(controller, "tasks"), unix.O_WRONLY); err == nil {
+		h.controllers = append(h.controllers, controller)
+	}
+	return err
 }
 
 func (h *v1) path(controller cgroup1.Name, below ...string) string {
@@ -44,7 +52,7 @@ func (h *v1) path(controller cgroup1.Name, below ...string) string {
 }
 
 func (h *v1) roots() (roots []string) {
-	for _, controller := range v1Controllers {
+	for _, controller := range h.controllers {
 		roots = append(roots, h.path(controller))
 	}
 	return roots
@@ -59,7 +67,8 @@ func (h *v1) create(name string, limits Limits) (*Group, error) {
 		func(controller cgroup1.Name) (string, error) { return filepath.Join(h.own[controller], name), nil },
 		&specs.LinuxResources{Memory: memory, Pids: &specs.LinuxPids{Limit: &limits.Processes}},
 		cgroup1.WithHierarchy(func() ([]cgroup1.Subsystem, error) {
-			return []cgroup1.Subsystem{cgroup1.NewMemory(mountPoint), cgroup1.NewCpuacct(mountPoint), cgroup1.NewPids(mountPoint)}, nil
+			all := []cgroup1.Subsystem{cgroup1.NewMemory(mountPoint), cgroup1.NewCpuacct(mountPoint), cgroup1.NewPids(mountPoint), cgroup1.NewCpu(mountPoint)}
+			return all[:len(h.controllers)], nil
 		}))
 	if err != nil {
 		return nil, fmt.Errorf("creating a cgroup: %w", err)
@@ -69,7 +78,7 @@ func (h *v1) create(name string, limits Limits) (*Group, error) {
 	g.peak = g.opened.open(h.path(cgroup1.Memory, name, "memory.max_usage_in_bytes"), unix.O_RDWR)
 	g.events = g.opened.open(h.path(cgroup1.Memory, name, "memory.oom_control"), unix.O_RDONLY)
 	g.Entry = []int{g.opened.open(h.path(cgroup1.Cpuacct, name, "cpuacct.usage"), unix.O_RDONLY)}
-	for _, controller := range v1Controllers {
+	for _, controller := range h.controllers {
 		g.Entry = append(g.Entry, g.opened.open(h.path(controller, name, "tasks"), unix.O_WRONLY))
 	}
 	g.Entry = append(g.Entry, h.ownTasks.all...)

@@ -61,7 +61,7 @@ func (r *runner) run(run *Run, descriptors []int) (*Reply, error) {
 		return nil, err
 	}
 	p.reply.Wall, p.reply.Paused = p.clock.read()
-	if p.reply.Stop != NotStopped {
+	if p.reply.Stop == WallLimit || p.reply.Stop == Killed {
 		p.reply.Queued = timeQueued()
 	}
 	p.killAll()

@@ -66,7 +66,7 @@ type Reply struct {
 	Status    unix.WaitStatus
 	Stop      Stop
 	CPU, Wall time.Duration
-	// Queued is how long the program's threads had waited for a core, if it was killed.
+	// Queued is how long the program's threads had waited for a core, at WallLimit or Killed.
 	Queued time.Duration
 	// Paused means that the machine was suspended or frozen during the run.
 	Paused    bool
