@@ -22,7 +22,7 @@ var (
 )
 
 // ExampleNames lists the folders of Examples, easiest first.
-var ExampleNames = []string{"sum", "guess", "maze", "stairs"}
+var ExampleNames = []string{"sum", "maze", "stairs", "guess"}
 
 func folder(name string) fs.FS {
 	sub, err := fs.Sub(files, name)

@@ -74,9 +74,13 @@ func (r rewriter) picture(n *html.Node) *html.Node {
 	case !found:
 		return element("span", []string{"class", "missing"}, text(strings.TrimSpace(alt+" "+path.Base(source))))
 	case extension(f.Name) == ".pdf":
+		view := "#toolbar=0&navpanes=0&view=Fit"
+		if attribute(n, "class") == "document" {
+			view = "#navpanes=0&view=FitH"
+		}
 		// Phones show no PDF in a frame, so a link goes with it.
 		return element("span", []string{"class", "pdf " + attribute(n, "class")},
-			element("iframe", []string{"src", r.link(f) + "#toolbar=0&navpanes=0&view=FitH", "title", f.Name}),
+			element("iframe", []string{"src", r.link(f) + view, "title", f.Name}),
 			element("a", []string{"href", r.link(f)}, text(path.Base(f.Name))))
 	}
 	return element("img", append(kept, "src", r.link(f)))

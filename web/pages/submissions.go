@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"gavel/judge/language"
@@ -83,6 +84,17 @@ func (s submissionPage) Untried() int { return max(s.TestCount-len(s.Tests), 0) 
 // FirstFailure is the number of the test that gave the verdict, or 0.
 func (s submissionPage) FirstFailure() int {
 	return 1 + slices.IndexFunc(s.Tests, func(t verdict.Test) bool { return t.Verdict != verdict.AC && t.Verdict == s.Verdict })
+}
+
+// Subtasks are the innermost groups of a scored problem, without the folder that they share.
+func (s submissionPage) Subtasks() (subtasks []verdict.Group) {
+	for _, g := range s.Groups {
+		if s.Scored && !slices.ContainsFunc(s.Groups, func(inner verdict.Group) bool { return strings.HasPrefix(inner.Name, g.Name+"/") }) {
+			g.Name = strings.TrimPrefix(g.Name, "secret/")
+			subtasks = append(subtasks, g)
+		}
+	}
+	return subtasks
 }
 
 // WaitSeconds rounds the expected wait up.

@@ -1,0 +1,100 @@
+package pages
+
+import (
+	"html"
+	"io/fs"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/BurntSushi/toml"
+	"pgregory.net/rapid"
+
+	"gavel/admit/monitor"
+	"gavel/assets"
+	"gavel/web/service"
+)
+
+func messageIDs(t *testing.T, l *locale) (ids []string) {
+	t.Helper()
+	var sections map[string]map[string]any
+	if _, err := toml.DecodeFS(assets.Translations, l.Tag+".toml", &sections); err != nil {
+		t.Fatal(err)
+	}
+	for section, messages := range sections {
+		for name := range maps.Keys(messages) {
+			ids = append(ids, section+"."+name)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+func TestEveryStringIsTranslated(t *testing.T) {
+	ids := messageIDs(t, locales[0])
+	for _, l := range locales[1:] {
+		if !slices.Equal(messageIDs(t, l), ids) {
+			t.Errorf("%s and %s have different messages", l.Tag, locales[0].Tag)
+		}
+	}
+	names, err := fs.Glob(assets.Templates, "*.html")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range names {
+		text, err := fs.ReadFile(assets.Templates, name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, use := range regexp.MustCompile(`[{(]t "([^"]+)"`).FindAllStringSubmatch(string(text), -1) {
+			if !slices.Contains(ids, use[1]) {
+				t.Errorf("%s uses the unknown message %s", name, use[1])
+			}
+		}
+	}
+}
+
+func TestCachedListStatesItsAgeUnderTheAlerts(t *testing.T) {
+	asOf := time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
+	for name, page := range map[string]any{
+		"problems":    problemsPage{ProblemList: service.ProblemList{AsOf: asOf}},
+		"submissions": submissionsPage{SubmissionList: service.SubmissionList{AsOf: asOf}},
+	} {
+		tmpl, err := locales[0].template(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var out strings.Builder
+		err = tmpl.ExecuteTemplate(&out, "layout", view{Locale: locales[0], Page: page, Alerts: []monitor.Alert{{Name: "DiskLow"}}})
+		for _, want := range []string{`as of <time datetime="2030-01-02T03:04:05Z">`, "The disk is nearly full."} {
+			if err != nil || !strings.Contains(out.String(), want) {
+				t.Errorf("%s lacks %s (%v)", name, want, err)
+			}
+		}
+	}
+}
+
+func TestHighlightingKeepsTheText(t *testing.T) {
+	spans := regexp.MustCompile(`<span class="\w+">|</span>`)
+	pieces := strings.Split("/*|*/|//|#|\"|'|'''|\\|`|{|(*|\n|<b>|&|if|1|字| ", "|")
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
+		for _, s := range syntaxes {
+			bare := spans.ReplaceAllString(string(highlight(strings.Fields(s.extensions)[0], text+"\n")), "")
+			if strings.Contains(bare, "<") || html.UnescapeString(bare) != text {
+				t.Fatalf("%s gave %q", s.extensions, bare)
+			}
+		}
+	})
+}
+
+func TestHighlighting(t *testing.T) {
+	want := `<span class="line"><span class="keyword">int</span> int2 = <span class="literal">1&#39;000</span>; ` +
+		`f(<span class="string">&#34;//&#34;</span>) <span class="comment">// if</span></span>`
+	if got := highlight("a.CPP", `int int2 = 1'000; f("//") // if`); string(got) != want {
+		t.Errorf("got %s", got)
+	}
+}
