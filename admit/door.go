@@ -75,8 +75,10 @@ func (a *admission) startBy(now, patience time.Duration) time.Duration {
 	return min(now+patience, a.gate.steady(a.request.Deadline))
 }
 
+// rules leaves out signing in, where all that is known of a caller is an address
+// that a whole room shares. CheckPassword has rules of its own.
 func (a *admission) rules() []*rule {
-	if a.request.Class == Control || a.request.Role == ServiceRole {
+	if r := &a.request; r.Class == Control || r.Class == SignIn || r.Role == ServiceRole {
 		return nil
 	}
 	return a.config.door[a.request.Kind]

@@ -255,6 +255,35 @@ func TestFailedSignIns(t *testing.T) {
 	})
 }
 
+func TestAFloodOfSignInsDoesNotLockOutTheRoom(t *testing.T) {
+	withRig(t, Settings{}, func(t *testing.T, r *rig) {
+		signIn := func(a Attempt, right bool) bool {
+			ticket, refusal := r.Enter(t.Context(), Request{Subject: Subject{Address: "room"}, Class: SignIn, Kind: Write})
+			if refusal != nil {
+				return false
+			}
+			defer ticket.Done(true)
+			a.Address = "room"
+			ok, _ := r.CheckPassword(WithTicket(t.Context(), ticket), a, func() bool { time.Sleep(30 * ms); return right })
+			return ok
+		}
+		for range 30_000 {
+			signIn(Attempt{Name: "ann"}, false)
+		}
+		equal(t, "after a flood at one name", signIn(Attempt{Name: "bob"}, true), true)
+
+		var flood sync.WaitGroup
+		for i := range 2000 {
+			flood.Go(func() { signIn(Attempt{Name: strconv.Itoa(i)}, false) })
+		}
+		time.Sleep(time.Second)
+		began := time.Now()
+		equal(t, "during a flood at many names", signIn(Attempt{Name: "bob", Device: "usual", Known: true}, true), true)
+		equal(t, "without waiting behind it", time.Since(began) < 100*ms, true)
+		flood.Wait()
+	})
+}
+
 func TestForwardedAddressesCountOnlyFromProxies(t *testing.T) {
 	withRig(t, Settings{Proxies: []string{"127.0.0.1", "10.1.0.0/16"}}, func(t *testing.T, r *rig) {
 		for _, c := range [][3]string{

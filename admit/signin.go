@@ -24,8 +24,10 @@ type Attempt struct {
 func (g *Gate) CheckPassword(ctx context.Context, a Attempt, verify func() bool) (bool, error) {
 	t := g.ticket(ctx)
 	who := Subject{User: cmp.Or(a.Name, "-"), Token: cmp.Or(a.Device, "-"), Address: cmp.Or(a.Address, "-"), Route: t.request.Route}
+	line := a.Address
 	if a.Known {
-		who.Role = "known"
+		// It does not queue behind the guesses that come from its address.
+		who.Role, line = "known", a.Name
 	}
 	rules := t.config.door[failedSignIn]
 	spend := func() error {
@@ -46,7 +48,7 @@ func (g *Gate) CheckPassword(ctx context.Context, a Attempt, verify func() bool)
 		return false, err
 	}
 	g.quotas.refund(g.now(), rules, &who)
-	release, err := g.Hold(ctx, Hashing, 1)
+	release, err := t.hold(ctx, Hashing, 1, line)
 	if err != nil {
 		return false, err
 	}

@@ -127,11 +127,15 @@ func (g *Gate) ForProblem(ctx context.Context, problem string) error {
 const storePatience = time.Minute
 
 // Hold takes a permit of a bulkhead for one step of a request. It lasts until
-// release is called or the ticket is done. A Live or Writes permit takes the place
-// of the request's own, so that neither waiting connections nor a slow disk crowd
-// out other work.
+// release is called or the ticket is done. A Live, Writes or Hashing permit takes
+// the place of the request's own, so that those who wait there crowd out nobody.
 func (g *Gate) Hold(ctx context.Context, r Resource, cost int) (release func(), err error) {
 	t := g.ticket(ctx)
+	return t.hold(ctx, r, cost, t.request.caller())
+}
+
+func (t *Ticket) hold(ctx context.Context, r Resource, cost int, caller string) (release func(), err error) {
+	g := t.gate
 	if r == t.request.Needs {
 		return func() {}, nil
 	}
@@ -139,8 +143,11 @@ func (g *Gate) Hold(ctx context.Context, r Resource, cost int) (release func(), 
 	t.mu.Lock()
 	a := t.admission
 	want := a.claim(now, r, cost)
+	want.caller = fold(0, caller)
 	if r == Writes {
 		want.deadline = a.startBy(now, storePatience)
+	}
+	if r == Writes || r == Hashing {
 		t.entry.release(now)
 	}
 	t.mu.Unlock()
