@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"gavel/judge/check"
 	"gavel/judge/language"
@@ -53,21 +54,41 @@ func (s *submission) generateInputs(ctx context.Context, scratch string) error {
 				return err
 			}
 		}
-		command, save := generators[name].Command(juryLimits, test.Generate[1:]...), saveAs(&test.Input, test.Name+".in", scratch)
+		command := generators[name].Command(juryLimits, test.Generate[1:]...)
 		if test.GeneratedFile == "" {
-			command.Read = save
+			command.Read = saveAs(&test.Input, test.Name+".in", scratch)
 		} else {
-			command.Collect = func(work *os.Root, _ *sandbox.Usage) error {
-				file, err := work.Open(test.GeneratedFile)
-				if err != nil {
-					return err
+			command.Collect = func(work *os.Root, usage *sandbox.Usage) error {
+				if !usage.Succeeded() {
+					return nil
 				}
-				defer file.Close()
-				return save(file)
+				return collectInputs(work, s.Problem, test.Generate, scratch)
 			}
 		}
 		if err := s.runJury(ctx, command); err != nil {
 			return fmt.Errorf("the generator %s failed on test %s: %w", name, test.Name, err)
+		}
+	}
+	return nil
+}
+
+// collectInputs saves every input that one run of a generator has left in a file.
+func collectInputs(work *os.Root, p *problem.Problem, generate []string, scratch string) error {
+	files, err := sandbox.ListFiles(work.FS(), ".")
+	if err != nil {
+		return err
+	}
+	for test := range p.Tests.All() {
+		if !test.Input.IsZero() || !slices.Equal(test.Generate, generate) {
+			continue
+		}
+		// Test 7 may be written as 7, 07 or 007.
+		i := slices.IndexFunc(files, func(f sandbox.File) bool { return strings.TrimLeft(f.Name, "0") == strings.TrimLeft(test.GeneratedFile, "0") })
+		if i < 0 {
+			return fmt.Errorf("it wrote no file named %s", test.GeneratedFile)
+		}
+		if err := readFrom(files[i], saveAs(&test.Input, test.Name+".in", scratch)); err != nil {
+			return err
 		}
 	}
 	return nil

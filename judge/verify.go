@@ -23,37 +23,55 @@ func (j *Judge) sourceOf(p *problem.Problem, solution *problem.Solution) (source
 	if len(source.Files) == 0 {
 		return source, errors.New("it has no files")
 	}
-	if source.candidates, err = j.languagesOf(&solution.Program); err != nil && p.OutputOnly {
-		return source, nil
+	if source.candidates, err = j.languagesOf(&solution.Program); err != nil && !p.OutputOnly {
+		return source, err
 	}
 	// Kattis packages are tuned to PyPy.
-	if i := slices.IndexFunc(source.candidates, func(l *language.Language) bool { return l != nil && l.ID == "pypy" }); i > 0 && strings.HasPrefix(p.Format, "kattis") {
+	if i := slices.IndexFunc(source.candidates, func(l *language.Language) bool { return l.ID == "pypy" }); i > 0 && p.Format == "kattis" {
 		source.candidates[0], source.candidates[i] = source.candidates[i], source.candidates[0]
 	}
-	return source, err
+	return source, nil
 }
 
 // Verify judges one of a package's own solutions, and says how its result
 // breaks the promises of its label, if it does. A solution in a language that
 // is not installed gives a *language.Unavailable. job.Source is not used.
-func (j *Judge) Verify(ctx context.Context, job Job, solution *problem.Solution) (_ verdict.Result, broken string, err error) {
+func (j *Judge) Verify(ctx context.Context, job Job, solution *problem.Solution) (result verdict.Result, broken string, err error) {
 	if job.Source, err = j.sourceOf(job.Problem, solution); err != nil {
-		return verdict.Result{}, "", err
+		return result, "", err
 	}
-	// Promises about single tests also cover those that a failure would skip.
-	job.AllTests = job.AllTests || slices.ContainsFunc(solution.Expectations, func(e problem.Expectation) bool {
-		return len(e.Permitted)+len(e.Required)+len(e.Message) > 0
+	result, broken, err = j.holdToLabel(ctx, job, solution.Expectations)
+	// A package does not say which Python its labels were made with.
+	if others := job.Source.candidates; err == nil && broken != "" && len(others) > 1 && others[0].Family == "python" {
+		job.Source.candidates = others[1:]
+		if again, stillBroken, err := j.holdToLabel(ctx, job, solution.Expectations); err != nil || stillBroken == "" {
+			return again, "", err
+		}
+	}
+	return result, broken, err
+}
+
+// holdToLabel runs the tests that a failure would skip only where a promise needs them.
+func (j *Judge) holdToLabel(ctx context.Context, job Job, expectations []problem.Expectation) (verdict.Result, string, error) {
+	job.AllTests = job.AllTests || slices.ContainsFunc(expectations, func(e problem.Expectation) bool {
+		return len(e.Permitted)+len(e.Message)+len(e.Tests) > 0
 	})
 	result, err := j.Judge(ctx, job)
 	if err != nil {
 		return result, "", err
 	}
-	for _, expectation := range solution.Expectations {
-		if broken = breach(expectation, result); broken != "" {
-			break
+	for _, e := range expectations {
+		broken := breach(e, result)
+		if broken == "" {
+			continue
 		}
+		if !job.AllTests && len(e.Required) > 0 && len(result.Tests) < len(slices.Collect(job.Problem.Tests.All())) {
+			job.AllTests = true
+			return j.holdToLabel(ctx, job, expectations)
+		}
+		return result, broken, nil
 	}
-	return result, broken, nil
+	return result, "", nil
 }
 
 // breach says how a result falls short of an expectation, or nothing.

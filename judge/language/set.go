@@ -101,7 +101,10 @@ func (s *Set) Family(name string) ([]*Language, error) {
 		return members, nil
 	}
 	l, err := s.Get(name)
-	return []*Language{l}, err
+	if err != nil {
+		return nil, err
+	}
+	return []*Language{l}, nil
 }
 
 // Guess returns the installed languages that the files' extensions point to.
