@@ -1,8 +1,7 @@
 package sandbox
 
 import (
-	"bytes"
-	_ "embed"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -12,21 +11,21 @@ import (
 	"time"
 )
 
-//go:embed testdata/probe.c
-var probeSource []byte
-
+// probe is testdata/probe.c, compiled here or, for an emulated guest, beforehand.
 var probe = sync.OnceValues(func() (Program, error) {
-	dir, err := os.MkdirTemp("", "probe")
-	if err != nil {
-		return Program{}, err
+	path := os.Getenv("GAVEL_TEST_PROBE")
+	if path == "" {
+		dir, err := os.MkdirTemp("", "probe")
+		if err != nil {
+			return Program{}, err
+		}
+		defer os.RemoveAll(dir)
+		path = dir + "/probe"
+		if messages, err := exec.Command("gcc", "-static", "-pthread", "-o", path, "testdata/probe.c").CombinedOutput(); err != nil {
+			return Program{}, fmt.Errorf("%w: %s", err, messages)
+		}
 	}
-	defer os.RemoveAll(dir)
-	compiler := exec.Command("gcc", "-static", "-pthread", "-o", dir+"/probe", "-xc", "-")
-	compiler.Stdin, compiler.Stderr = bytes.NewReader(probeSource), os.Stderr
-	if err := compiler.Run(); err != nil {
-		return Program{}, err
-	}
-	binary, err := os.ReadFile(dir + "/probe")
+	binary, err := os.ReadFile(path)
 	return Program{ID: "probe", Files: []File{Bytes("probe", binary)}}, err
 })
 

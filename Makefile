@@ -1,0 +1,44 @@
+SHELL := /bin/bash
+.SHELLFLAGS := -o pipefail -c
+export PATH := $(CURDIR)/.build/bin:$(PATH)
+export CGO_ENABLED := 0
+
+LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+KATEX := assets/static/katex
+
+.PHONY: gavel run test test-cgroup2 lint bench
+
+# Without npm the pages still work, with plainer formulas.
+gavel:
+	@$(MAKE) -s $(KATEX) || echo "Building without KaTeX, which needs npm and its registry." >&2
+	go build -trimpath -o gavel .
+
+run:
+	@.ci/install compilers
+	@$(MAKE) -s gavel
+	./gavel serve
+
+test:
+	@.ci/install tests
+	@$(MAKE) -s $(KATEX)
+	go test ./...
+
+# The sandbox's tests in a guest with systemd and cgroup v2, as root and as an ordinary user.
+test-cgroup2:
+	go test -c -o .build/guest/sandbox.test ./judge/sandbox
+	gcc -static -pthread -o .build/guest/probe judge/sandbox/testdata/probe.c
+	cd .build/guest && ../../.ci/in-vm -- bash -ec \
+		'GAVEL_TEST_PROBE=/src/probe ./sandbox.test; su - tester -c "GAVEL_TEST_PROBE=/src/probe /src/sandbox.test"'
+
+lint: $(KATEX)
+	go run $(LINTER) run
+	npm --prefix assets run --silent lint
+
+# One package at a time, so that nothing else runs. docs/performance.md names the peers' variables.
+bench:
+	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./... | grep -vE '^(\?|ok|PASS|goos|goarch|cpu|pkg)'
+
+$(KATEX): assets/package-lock.json assets/tools/vendor.js
+	npm --prefix assets ci --silent --no-audit --no-fund
+	npm --prefix assets run --silent build
+	@touch $@
