@@ -20,7 +20,7 @@ groups:
         expr: >
           sum by (instance) (increase(gavel_refusing_seconds_total[1m])) >= 1
           unless sum by (instance) (increase(gavel_refusing_seconds_total[1m]))
-          < sum by (instance) (increase(gavel_request_duration_seconds_sum[1m])) / 2
+          < sum by (instance) (increase(gavel_request_duration_seconds_sum{class!="batch"}[1m])) / 2
         annotations:
           summary: Refusing costs nearly as much as serving. Block the flood ahead of the server.
 

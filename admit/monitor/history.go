@@ -45,6 +45,9 @@ func read(s *admit.Stats) reading {
 		for _, n := range op.Refused {
 			r.refused += n
 		}
+		if op.Class == admit.Batch {
+			continue // one long import would dwarf every other request
+		}
 		r.latency.Sum += op.Latency.Sum
 		for i, n := range op.Latency.Counts {
 			r.latency.Counts[i] += n
@@ -71,7 +74,7 @@ type Point struct {
 	Refused   float64 `json:"refused"`
 	Degraded  float64 `json:"degraded"`
 	Judged    float64 `json:"judged"`
-	// LatencyMS is the 99th percentile of useful completions.
+	// LatencyMS is the 99th percentile of useful completions, batch work aside.
 	LatencyMS     float64 `json:"latency_ms"`
 	OldestSeconds float64 `json:"oldest_seconds"`
 	Pressure      float64 `json:"pressure"`

@@ -191,7 +191,9 @@ func TestHistoryAndTheScalingSignal(t *testing.T) {
 	graded, batch := &source.stats.Classes[admit.Critical], &source.stats.Classes[admit.Batch]
 	graded.JobCost, graded.Backlog = time.Second/2, 240
 	batch.JobCost, batch.Backlog = time.Second, 100_000
+	source.stats.Operations = append(source.stats.Operations, admit.OperationStats{Route: "import", Class: admit.Batch})
 	for range 400 {
+		source.stats.Operations[1].Latency.Counts[8] += 100
 		source.healthySecond()
 		graded.Added += 8
 		m.observe()
