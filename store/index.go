@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"sort"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -13,7 +14,7 @@ import (
 // The index bucket has empty values, and keys that are a term followed by a
 // submission's id. A term's first byte tells its kind.
 const (
-	userTerm    = 'u' // user id
+	userTerm    = 'u' // user id; see unjudged
 	problemTerm = 'p' // problem id, 0
 	verdictTerm = 'v' // verdict, 0
 	triedTerm   = 't' // user id, problem id, 0, then 1 for AC or 0
@@ -26,6 +27,8 @@ type Filter struct {
 	Verdict verdict.Verdict
 	// Before selects the submissions with a smaller id.
 	Before uint64
+
+	unjudged []uint64 // of User
 }
 
 func (f Filter) terms() (terms [][]byte) {
@@ -47,9 +50,9 @@ func indexKeys(sub *Submission) [][]byte {
 	if sub == nil {
 		return nil
 	}
-	filter := Filter{User: sub.User, Problem: sub.Problem}
+	filter := Filter{Problem: sub.Problem}
 	if sub.Outcome != nil {
-		filter.Verdict = sub.Outcome.Verdict
+		filter.User, filter.Verdict = sub.User, sub.Outcome.Verdict
 	}
 	keys := filter.terms()
 	if filter.Verdict != "" && filter.Verdict != verdict.JE {
@@ -98,7 +101,14 @@ func (f Filter) newest(tx *bolt.Tx) uint64 {
 	}
 	cursor := tx.Bucket(indexBucket).Cursor()
 	for i, agreed := 0, 0; agreed < len(terms) && candidate != 0; i++ {
-		if id := atMost(cursor, terms[i%len(terms)], candidate); id == candidate {
+		term := terms[i%len(terms)]
+		id := atMost(cursor, term, candidate)
+		if term[0] == userTerm {
+			if above := sort.Search(len(f.unjudged), func(i int) bool { return f.unjudged[i] > candidate }); above > 0 {
+				id = max(id, f.unjudged[above-1])
+			}
+		}
+		if id == candidate {
 			agreed++
 		} else {
 			candidate, agreed = id, 1
@@ -123,6 +133,7 @@ func atMost(cursor *bolt.Cursor, term []byte, limit uint64) uint64 {
 
 // Submissions returns up to limit submissions that match, newest first.
 func (s *Store) Submissions(f Filter, limit int) (list []Submission, err error) {
+	f.unjudged = s.unjudged.of(f.User)
 	err = s.db.View(func(tx *bolt.Tx) error {
 		for len(list) < limit {
 			if f.Before = f.newest(tx); f.Before == 0 {

@@ -69,6 +69,7 @@ type Store struct {
 	accounts accounts
 	problems problems
 	keys     keys
+	unjudged unjudged
 }
 
 // Open opens the data folder dir, creating it if need be.
@@ -117,7 +118,7 @@ func (s *Store) load() error {
 		return fmt.Errorf("its data has format %d, from a newer gavel, and this one reads up to %d: upgrade gavel", format, Format)
 	}
 	err = s.db.View(func(tx *bolt.Tx) error {
-		return errors.Join(s.accounts.load(tx), s.problems.load(tx), s.keys.load(tx))
+		return errors.Join(s.accounts.load(tx), s.problems.load(tx), s.keys.load(tx), s.unjudged.load(tx))
 	})
 	if err != nil {
 		return err

@@ -65,6 +65,7 @@ func (s *Store) AddSubmission(sub *Submission, source Source, entry *Entry, clai
 		}
 		id := key(sub.ID)
 		entry.Submission = sub.ID
+		tx.OnCommit(func() { s.unjudged.add(sub.User, sub.ID) })
 		return errors.Join(
 			put(submissions, id, sub),
 			appending(tx, sourcesBucket).Put(id, encoded),
@@ -105,6 +106,7 @@ func (s *Store) Finish(id, job uint64, result verdict.Result, version uint64, no
 		if err := tx.Bucket(queueBucket).Delete(key(id)); err != nil {
 			return err
 		}
+		tx.OnCommit(func() { s.unjudged.remove(before.User, id) })
 		if entry.Job != 0 {
 			err := countRejudged(tx, entry.Job, before.Outcome, after.Outcome)
 			if err != nil || result.Verdict == verdict.JE {

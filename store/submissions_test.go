@@ -46,6 +46,9 @@ func TestAnEntryYieldsOneResult(t *testing.T) {
 	if queue, err := s.Queue(); err != nil || len(queue) != 1 || queue[0].Submission != id {
 		t.Fatalf("got %v, %v", queue, err)
 	}
+	if list, err := s.Submissions(Filter{User: 1}, 9); err != nil || len(list) != 1 {
+		t.Errorf("its user's list: %v, %v", list, err)
+	}
 	check(t, s.Finish(id, 0, verdict.Result{Verdict: verdict.AC}, 1, noon))
 	late := func() error { return s.Finish(id, 0, verdict.Result{Verdict: verdict.WA}, 1, noon) }
 	if err := late(); !errors.Is(err, ErrNotFound) {

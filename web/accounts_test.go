@@ -111,7 +111,7 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 }
 
 func TestGuessingLocksOutNeitherTheRoomNorTheOwner(t *testing.T) {
-	s, _ := start(t, calm+"admit.rules.sign-in.burst = 2\nadmit.rules.sign-in-new-devices.burst = 2\n")
+	s, _ := start(t, calm+"[admit.rules]\nsign-in = {rate = 2, per = '1h'}\nsign-in-new-devices = {rate = 2, per = '1h'}\n")
 	for _, name := range []string{"bo", "cy"} {
 		s.Admin.Do(post, "/api/v1/users", object{"name": name, "password": "right"}).Want(http.StatusCreated)
 	}
@@ -123,10 +123,17 @@ func TestGuessingLocksOutNeitherTheRoomNorTheOwner(t *testing.T) {
 	for _, cookie := range (&http.Response{Header: signIn("bo", "right").Want(http.StatusSeeOther).Header}).Cookies() {
 		cookies[cookie.Name] = cookie.Name + "=" + cookie.Value
 	}
+	script := s.WithPassword("bo", "right")
+	script.Get("/api/v1/me").Want(http.StatusOK)
 	for range 2 {
 		s.WithPassword("bo", "wrong").Get("/api/v1/me").Want(http.StatusUnauthorized)
 	}
 	s.WithPassword("BO", "wrong").Get("/api/v1/me").Want(http.StatusTooManyRequests, "sign-in", `"retry":true`)
+	script.Get("/api/v1/me").Want(http.StatusOK)
+	for range 200 {
+		s.WithPassword("bo", "wrong").Get("/api/v1/me").Want(http.StatusTooManyRequests)
+	}
+	script.Get("/api/v1/me").Want(http.StatusTooManyRequests) // or a right guess would stand out
 	signIn("cy", "right").Want(http.StatusSeeOther)
 	signIn("bo", "right", "Cookie", cookies["gavel_device"]).Want(http.StatusSeeOther)
 

@@ -55,7 +55,7 @@ func TestAQuotaRefusesBeforeTheBodyAndSurvivesAKill(t *testing.T) {
 	refused := ada.Send("sum", "python", adder, "X-Attempt", "2").Want(http.StatusTooManyRequests, `"rule":"judging"`, `"retry":true`, `"reason":"quota"`)
 	equal(t, "RateLimit", strings.HasPrefix(refused.Header.Get("RateLimit"), `"judging";r=0;t=`), true)
 	equal(t, "Retry-After", refused.Header.Get("Retry-After") != "", true)
-	equal(t, "with the body unsent", statusOn(t, begin(t, s, ada, submissions, 500<<10, strings.Repeat(" ", 8<<10))), http.StatusTooManyRequests)
+	equal(t, "with the body unsent", statusOn(t, begin(t, s, ada, submissions, 500<<10, "{")), http.StatusTooManyRequests)
 	s.Admin.Submit("sum", "python", adder)
 	bulk := s.NewUser("bulk", "service")
 	for range 3 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/gofiber/fiber/v2"
+	"github.com/valyala/fasthttp"
 
 	"gavel/web/service"
 )
@@ -18,7 +19,18 @@ const (
 	bodyHeadStart = 10 * time.Second
 	// maxTyped is the largest refused form that is read, to give its author the code back.
 	maxTyped = 1 << 20
+	// smallBody is the most that fasthttp reads ahead of the handler.
+	smallBody = 8 << 10
 )
+
+// readAhead lets a small body arrive before its request holds any permit. Of a
+// larger one the door waits for one byte, the least that fasthttp allows.
+func readAhead(header *fasthttp.RequestHeader) (config fasthttp.RequestConfig) {
+	if header.ContentLength() > smallBody {
+		config.MaxRequestBodySize = 1
+	}
+	return config
+}
 
 // body reads a request's body within its operation's limits. It takes the stream
 // away from the request, whose own accessors would read all of it, however long.
@@ -58,7 +70,11 @@ func (b *body) Read(p []byte) (int, error) {
 		b.started = now
 	}
 	earned := min(time.Duration(b.read/minBodyRate)*time.Second-now.Sub(b.started), 0)
-	if err := b.ctx.Context().SetReadDeadline(now.Add(min(bodyHeadStart+earned, b.deadline.Sub(now)))); err != nil {
+	next := now.Add(bodyHeadStart + earned)
+	if !b.deadline.IsZero() && b.deadline.Before(next) {
+		next = b.deadline
+	}
+	if err := b.ctx.Context().SetReadDeadline(next); err != nil {
 		return 0, err
 	}
 	n, err := b.stream.Read(p)
@@ -92,7 +108,6 @@ func (b *body) readAll() error {
 // keepTyped reads a small refused submission after all, for the error page to show again.
 func (b *body) keepTyped() {
 	if b.op == service.OpSubmit && b.read == 0 && b.size > 0 && b.size <= maxTyped && b.ctx.Get(fiber.HeaderContentEncoding) == "" {
-		b.deadline = time.Now().Add(bodyHeadStart)
 		_ = b.readAll() // without it the page shows only the error
 	}
 }

@@ -97,6 +97,12 @@ func (d *door) serve(v *visit) error {
 	if err != nil {
 		return err
 	}
+	if v.body.size < 0 && v.body.limit <= smallBody {
+		// A small body in chunks, too, must not trickle in while it holds a permit.
+		if err := v.body.readAll(); err != nil {
+			return err
+		}
+	}
 	ctx, pass, err := d.service.Admit(d.running, &v.Caller, arrival)
 	if err != nil {
 		setQuotaHeaders(v.Ctx, err, nil)

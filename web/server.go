@@ -20,7 +20,7 @@ import (
 
 const (
 	headerLimit = 8 << 10
-	// headerTimeout also covers the first 8 KiB of a body, which fasthttp reads ahead.
+	// headerTimeout also covers what is read ahead of a body.
 	headerTimeout  = 10 * time.Second
 	writeTimeout   = 5 * time.Minute
 	idleTimeout    = 2 * time.Minute
@@ -74,6 +74,7 @@ func newApp(ctx context.Context, svc *service.Service) *fiber.App {
 			app.Head(r.Path, d.handler(r))
 		}
 	}
+	app.Server().HeaderReceived = readAhead
 	app.Handler() // builds the routing tree, which Listen would otherwise do
 	return app
 }

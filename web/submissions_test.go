@@ -82,6 +82,8 @@ func TestBadSubmissionsNameTheirCauseAndStoreNothing(t *testing.T) {
 	ada.Send("product", "python", adder).Want(http.StatusNotFound, "product")
 	ada.Send("sum", "python", adder, "Content-Encoding", "gzip").Want(http.StatusUnsupportedMediaType)
 	ada.Send("sum", "python", adder, "Request-Timeout", "soon").Want(http.StatusBadRequest, "soon")
+	ada.Do(post, submissions, object{"problem": "sum", "files": make([]struct{}, 2000)}).Want(http.StatusRequestEntityTooLarge, "2000 files")
+	ada.Do(post, submissions, object{"problem": "sum", "source": adder, "filename": strings.Repeat("a", 300) + ".py"}).Want(http.StatusUnprocessableEntity, "255")
 	huge := make([]byte, 33<<20)
 	ada.Do(post, submissions, huge).Want(http.StatusRequestEntityTooLarge, "32 MiB")
 	ada.Do(post, submissions, io.MultiReader(bytes.NewReader(huge))).Want(http.StatusRequestEntityTooLarge, "32 MiB")

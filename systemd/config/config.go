@@ -16,6 +16,7 @@ import (
 
 	"gavel/admit"
 	"gavel/judge"
+	"gavel/judge/problem/tree"
 	"gavel/web"
 )
 
@@ -61,7 +62,8 @@ func (f File) read() (string, error) {
 	if len(data) > maxFileSize {
 		err = fmt.Errorf("%s: a config file may have up to %d KiB", f.Path(), maxFileSize>>10)
 	}
-	return string(data), errors.Join(err, file.Close())
+	text, _ := tree.Text(data)
+	return text, errors.Join(err, file.Close())
 }
 
 func (f File) parse(text string) (s Settings, err error) {

@@ -14,25 +14,38 @@ import (
 	"gavel/web/service"
 )
 
-// maxFormParts bounds a multipart form. An output-only problem sends a file for each test.
-const maxFormParts = 2000
+// maxFiles bounds a body's files. An output-only problem sends one for each test.
+const maxFiles = 2000
+
+var errTooManyFiles = service.Errorf(service.TooLarge, "Send fewer than %d files. Outputs can go in one zip.", maxFiles)
 
 // draft is the body of a submission or a custom run.
 type draft struct {
-	Problem      problemID   `json:"problem"`
-	Language     string      `json:"language"`
-	Source       string      `json:"source"`
-	SourceBase64 []byte      `json:"source_base64"`
-	Filename     string      `json:"filename"`
-	Files        []draftFile `json:"files"`
-	Entry        string      `json:"entry"`
-	Input        string      `json:"input"`
+	Problem      problemID  `json:"problem"`
+	Language     string     `json:"language"`
+	Source       string     `json:"source"`
+	SourceBase64 []byte     `json:"source_base64"`
+	Filename     string     `json:"filename"`
+	Files        draftFiles `json:"files"`
+	Entry        string     `json:"entry"`
+	Input        string     `json:"input"`
 }
 
 type draftFile struct {
 	Name          string `json:"name"`
 	Content       string `json:"content"`
 	ContentBase64 []byte `json:"content_base64"`
+}
+
+type draftFiles []draftFile
+
+// UnmarshalJSON counts first, since millions of empty objects would take twenty times their size.
+func (files *draftFiles) UnmarshalJSON(data []byte) error {
+	var count []struct{}
+	if json.Unmarshal(data, &count) == nil && len(count) >= maxFiles {
+		return errTooManyFiles
+	}
+	return strictDecoder(data).Decode((*[]draftFile)(files))
 }
 
 // problemID is a string that may be written as a number, as many banks' ids are.
@@ -87,7 +100,7 @@ func mangled(text string, body []byte) bool {
 
 func readForm(form *multipart.Reader) (d draft, err error) {
 	fields := map[string]*string{"problem": (*string)(&d.Problem), "language": &d.Language, "entry": &d.Entry, "input": &d.Input}
-	for range maxFormParts {
+	for range maxFiles {
 		part, err := form.NextPart()
 		if errors.Is(err, io.EOF) {
 			return d, nil
@@ -108,5 +121,5 @@ func readForm(form *multipart.Reader) (d draft, err error) {
 			return d, service.Errorf(service.Malformed, "The form has the unknown field %.40q.", name)
 		}
 	}
-	return d, service.Errorf(service.TooLarge, "A form must have fewer than %d parts.", maxFormParts)
+	return d, errTooManyFiles
 }

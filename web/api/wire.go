@@ -21,19 +21,27 @@ func decode[T any](r *route.Request) (value T, err error) {
 	if !utf8.Valid(body) {
 		return value, errNotUTF8
 	}
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.DisallowUnknownFields()
+	decoder := strictDecoder(body)
 	if err = decoder.Decode(&value); err == nil {
 		if _, rest := decoder.Token(); errors.Is(rest, io.EOF) {
 			return value, nil
 		}
 		err = errors.New("more follows the first value")
 	}
+	if refusal, ok := errors.AsType[*service.Error](err); ok {
+		return value, refusal
+	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
 		field := mismatch.Field[strings.LastIndexByte(mismatch.Field, '.')+1:]
 		return value, service.Errorf(service.Malformed, "The field %q cannot take this %s.", field, mismatch.Value)
 	}
 	return value, service.Errorf(service.Malformed, "The body is not the JSON object expected: %.200s.", strings.TrimPrefix(err.Error(), "json: "))
+}
+
+func strictDecoder(data []byte) *json.Decoder {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	return decoder
 }
 
 var errNotUTF8 = service.Errorf(service.Malformed,

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path"
 	"path/filepath"
@@ -64,7 +65,7 @@ func (s Skipped) String() string { return strings.TrimPrefix(s.Name+": "+s.Reaso
 func (s *Service) Import(ctx context.Context, c Caller, name string, body io.Reader, options ImportOptions) (ImportReport, error) {
 	return s.importing(ctx, c, options, func(scratch string) (string, error) {
 		name = path.Base(strings.ReplaceAll(name, `\`, "/"))
-		if !filepath.IsLocal(name) || name == "." || len(name) > 200 || strings.ContainsRune(name, 0) {
+		if !filepath.IsLocal(name) || name == "." || len(name) > maxFileName || strings.ContainsRune(name, 0) {
 			name = nameless + ".zip"
 		}
 		file, err := os.Create(filepath.Join(scratch, name))
@@ -89,7 +90,9 @@ func (s *Service) ImportExamples(ctx context.Context, examples fs.FS, names []st
 			_, err := s.importing(ctx, Local(), ImportOptions{Publish: true}, func(scratch string) (string, error) {
 				return filepath.Join(scratch, name), os.CopyFS(scratch, examples)
 			})
-			if err != nil {
+			if refusal, ok := errors.AsType[*Error](err); ok {
+				slog.Warn("this machine cannot offer an example problem", "name", name, "error", refusal)
+			} else if err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
 		}

@@ -9,12 +9,9 @@ import (
 	"encoding/base64"
 	"fmt"
 	"strings"
-	"sync"
-	"time"
 	"unicode/utf8"
 
 	"golang.org/x/crypto/argon2"
-	"golang.org/x/sync/singleflight"
 
 	"gavel/admit"
 	"gavel/store"
@@ -28,8 +25,6 @@ const (
 	argonHead      = "$argon2id$v=19$m=%d,t=%d,p=1$"
 
 	maxPasswordLength = 256
-	// rememberFor is how long a verified Basic credential needs no hashing.
-	rememberFor = 5 * time.Minute
 )
 
 // hashPassword returns a PHC string, which carries its own parameters.
@@ -102,47 +97,4 @@ func knownDevice(device string, user *store.User) string {
 	mac := hmac.New(sha256.New, []byte(user.PasswordHash))
 	mac.Write([]byte(device))
 	return device + "." + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
-}
-
-// passwords remembers at most one verified Basic credential for each account.
-type passwords struct {
-	salt     string
-	verified sync.Map // user id → remembered
-	checking singleflight.Group
-}
-
-type remembered struct {
-	proof [sha256.Size]byte
-	until time.Time
-}
-
-// IdentifyPassword signs the caller in by HTTP Basic credentials.
-func (s *Service) IdentifyPassword(ctx context.Context, c *Caller, name, password string) error {
-	user := s.claimant(name)
-	// The stored hash is part of the proof, so a changed password is forgotten at once.
-	proof := sha256.Sum256([]byte(s.passwords.salt + user.Name + ":" + user.PasswordHash + ":" + password))
-	seen, _ := s.passwords.verified.Load(user.ID)
-	if seen, ok := seen.(remembered); !ok || seen.proof != proof || time.Now().After(seen.until) {
-		// A script's parallel first requests share one hashing.
-		_, err, _ := s.passwords.checking.Do(string(proof[:]), func() (any, error) {
-			return nil, s.verifyBasic(ctx, *c, user, password)
-		})
-		if err != nil {
-			return err
-		}
-		s.passwords.verified.Store(user.ID, remembered{proof, time.Now().Add(rememberFor)})
-	}
-	c.User = user
-	return nil
-}
-
-func (s *Service) verifyBasic(ctx context.Context, c Caller, user *store.User, password string) error {
-	ctx, cancel := context.WithTimeout(ctx, OpSignIn.Timeout)
-	defer cancel()
-	ctx, pass, err := s.Admit(ctx, &c, Arrival{Operation: OpSignIn})
-	if err != nil {
-		return err
-	}
-	defer pass.Done(true)
-	return s.checkPassword(ctx, c, user, password)
 }

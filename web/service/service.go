@@ -33,7 +33,7 @@ type Service struct {
 	queue   *queue.Queue
 	monitor *monitor.Monitor
 
-	passwords  passwords
+	basic      basicMemory
 	setUpToken string
 	// filing is held while an imported problem is given its id and stored.
 	filing     sync.Mutex
@@ -51,9 +51,9 @@ func New(st *store.Store, j *judge.Judge, settings admit.Settings) (*Service, er
 	st.OnCommit(gate.Committed)
 	s := &Service{
 		store: st, judge: j, gate: gate, monitor: monitor.New(gate, slog.Default()),
+		basic:      basicMemory{salt: rand.Text(), verified: map[basicKey]remembered{}},
 		setUpToken: rand.Text(), jobChanged: make(chan struct{}, 1),
 	}
-	s.passwords.salt = rand.Text()
 	if s.queue, err = queue.New(gate, j, backlog{s}, slog.Default()); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -99,6 +99,7 @@ func (s *Service) Ready() error {
 
 func (s *Service) expire(ctx context.Context) {
 	for {
+		s.basic.expire(time.Now())
 		if err := s.store.Expire(time.Now()); err != nil {
 			slog.Warn("cannot remove expired sessions and keys", "error", err)
 		}

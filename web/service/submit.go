@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"time"
 
 	"gavel/admit"
@@ -14,8 +15,11 @@ import (
 	"gavel/store"
 )
 
-// sourceLimit is the largest source, where a problem states no limit of its own.
-const sourceLimit = 512 << 10
+const (
+	// sourceLimit is the largest source, where a problem states no limit of its own.
+	sourceLimit = 512 << 10
+	maxFileName = 255
+)
 
 // Submit stores a practice submission and queues it. Once it has returned, the
 // submission gets a result whatever happens. An empty language is guessed from
@@ -56,7 +60,7 @@ func (s *Service) submit(ctx context.Context, c Caller, problemID string, source
 
 	// The reply says "queued" even if a slot was quicker than this line.
 	progress, _ := s.queue.Progress(sub.ID)
-	return s.submissionView(c, sub, nil, &queue.Progress{Position: progress.Position, Wait: progress.Wait}), nil
+	return s.submissionView(c, sub, nil, &queue.Progress{Position: max(1, progress.Position), Wait: progress.Wait}), nil
 }
 
 func (s *Service) repeat(c Caller, body store.Digest) (Submission, error) {
@@ -78,6 +82,10 @@ func digest(problemID string, source judge.Source) store.Digest {
 
 // checkSource refuses a source that a problem would not take, and spells out its language's id.
 func (s *Service) checkSource(p problem.Problem, source *judge.Source) error {
+	overlong := func(f judge.SourceFile) bool { return len(f.Name) > maxFileName }
+	if max(len(source.Language), len(source.Entry)) > maxFileName || slices.ContainsFunc(source.Files, overlong) {
+		return Errorf(Invalid, "The name of a file or a language may have up to %d bytes.", maxFileName)
+	}
 	p.Limits.Source = cmp.Or(p.Limits.Source, sourceLimit)
 	if err := s.judge.Check(&p, *source); err != nil {
 		return invalid(err)

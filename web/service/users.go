@@ -13,7 +13,7 @@ import (
 
 const maxNameLength = 64
 
-var namePattern = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.@+-]*$`)
+var namePattern = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.@-]*$`)
 
 // User is an account as callers see it.
 type User struct {
@@ -56,7 +56,7 @@ func (s *Service) CreateUser(ctx context.Context, c Caller, n NewUser) (_ User, 
 		return User{}, err
 	}
 	if !namePattern.MatchString(n.Name) || utf8.RuneCountInString(n.Name) > maxNameLength {
-		return User{}, Errorf(Invalid, "A name has up to %d letters, digits and the marks _ . @ + -, and starts with a letter or digit.", maxNameLength)
+		return User{}, Errorf(Invalid, "A name has up to %d letters, digits and the marks _ . @ -, and starts with a letter or digit.", maxNameLength)
 	}
 	user := &store.User{Name: n.Name, Role: cmp.Or(n.Role, store.Student), OwnTenant: n.OwnTenant, Created: time.Now()}
 	if err := checkRole(user.Role); err != nil {
