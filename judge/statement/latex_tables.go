@@ -48,6 +48,7 @@ var (
 // words are those that LaTeX classes supply, in the statement's own language.
 type words map[string]string
 
+//nolint:misspell // These are not English.
 var wordsByLanguage = map[string]string{
 	"en": "Input|Output|Interaction|Scoring|Note|Explanation|Constraints|Figure|Table",
 	"zh": "输入格式|输出格式|交互方式|评分方式|说明|样例解释|数据范围|图|表",

@@ -32,6 +32,13 @@ func (r rewriter) children(parent *html.Node) {
 }
 
 func (r rewriter) element(n *html.Node) {
+	if recoverFormula(n) {
+		return
+	}
+	if strings.Contains(strings.ReplaceAll(attribute(n, "style"), " ", ""), "display:none") {
+		replace(n) // the sanitiser would reveal it
+		return
+	}
 	switch n.DataAtom {
 	case atom.Script, atom.Style, atom.Iframe, atom.Svg, atom.Template, atom.Textarea, atom.Title, atom.Plaintext:
 		replace(n)

@@ -37,6 +37,7 @@ var policy = sync.OnceValue(func() *bluemonday.Policy {
 	p.AllowAttrs("width", "height").Matching(match(length)).OnElements("img")
 	p.AllowStyles("width", "max-height").Matching(match(length)).OnElements("img", "figure", "div")
 	p.AllowStyles("text-align", "font-weight", "font-style").Globally()
+	p.AllowStyles("vertical-align").MatchingEnum("sub", "super").OnElements("span")
 	// Other colours are unreadable on either the light or the dark page.
 	p.AllowStyles("color").MatchingEnum("red", "#ff0000", "#e53333", "green", "orange", "gray", "magenta").Globally()
 	return p

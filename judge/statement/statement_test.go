@@ -102,6 +102,19 @@ func TestHTML(t *testing.T) {
 	})
 }
 
+func TestPastedFormulasAreShownOnce(t *testing.T) {
+	const want = `<p><span class="math" data-tex="10^5">10<sup>5</sup></span></p>`
+	expect(t, problem.HTML, [][2]string{
+		{`<p><span class="katex"><span class="katex-mathml"><math><semantics><mn>10</mn><annotation encoding="application/x-tex">10^5` +
+			`</annotation></semantics></math></span><span class="katex-html">105</span></span>`, want},
+		{`<p><span class="katex"><span class="katex-mathml">10510^5</span><span class="katex-html">10<span>5&#8203;</span></span></span>`, want},
+		{`<p><span class="katex"><span class="katex-mathml">≠\ne</span><span class="katex-html">/=</span></span>`, "<p>/=</p>"},
+		{`<p><span class="MathJax_Preview"></span><span class="MathJax">105</span><script type="math/tex">10^5</script>`, want},
+		{`<math><msup><mn>10</mn> <mn>5</mn></msup></math>`, `data-tex="{10}^{5}">10<sup>5</sup>`},
+		{`10<span style="vertical-align:super">5</span><span style="display: none">x</span>`, `super">5</span>[1`},
+	})
+}
+
 func TestLaTeX(t *testing.T) {
 	expect(t, problem.LaTeX, [][2]string{
 		{"\\problemname{X}\na % note\nb\n\nc 5\\%", "<p> a b</p><p>c 5%</p>"},
