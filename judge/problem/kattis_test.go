@@ -44,7 +44,9 @@ func TestLegacyPassFail(t *testing.T) {
 		"problem.yaml":                     "keywords: a b\nlimits: {memory: 1}\nlimits:\n  memory: '512'\ncolour: red\nvalidator_flags: float_relative_tolerance 1e-3",
 		"data/secret/testdata.yaml":        "output_validator_flags: case_sensitive\ninput_validator_flags: n=5",
 		"problem_statement/problem.tex":    `\problemname{Fish \& Chips}\input{more}`,
-		"problem_statement/more.tex":       `\includegraphics{img/fish}`,
+		"problem_statement/more.tex":       `\includegraphics{img/fish}\includegraphics{b.eps}\verbatiminput{a.txt}`,
+		"problem_statement/a.txt":          "",
+		"problem_statement/b.png":          "",
 		"problem_statement/img/fish.png":   "",
 		"problem_statement/solution.tex":   "",
 		"problem_statement/problem.pdf":    "",
@@ -54,7 +56,7 @@ func TestLegacyPassFail(t *testing.T) {
 		same(t, outline(&p.Tests), "<stop>(sample<stop>(sample/1) secret<stop>(secret/1 secret/10 secret/2))")
 		same(t, list(p.Title, p.Tags, p.Scoring, p.MaxScore, p.Limits, *p.TimeRule, p.Checker, len(p.Samples), len(p.InputValidators)),
 			"[Fish & Chips [a b] pass-fail 100 {0s 536870912 8388608 0} {5 1s} <nil> 1 1]")
-		same(t, list(len(p.Statements), p.Statements[0].Language, fileNames(p.Statements[0].Images)), "[1 en [img/fish.png more.tex]]")
+		same(t, list(len(p.Statements), p.Statements[0].Language, fileNames(p.Statements[0].Images)), "[1 en [a.txt b.png img/fish.png more.tex]]")
 		sample, secret := testsOf(p)[0].Comparison, testsOf(p)[1]
 		same(t, list(sample.IgnoreCase, *sample.RelativeTolerance, sample.AbsoluteTolerance, secret.Comparison.IgnoreCase, secret.ValidatorArgs),
 			"[true 0.001 <nil> false map[:[n=5]]]")
@@ -176,7 +178,7 @@ func TestKattisRefusals(t *testing.T) {
 		"data/secret/2.ans has no input":  legacyPackage.without("data/secret/2.in"),
 		"asks for a custom validator":     config("validation: custom"),
 		"holds several programs":          config("validation: custom").with(pack{"output_validators/a.c": "", "output_validators/b.c": ""}),
-		`has no flag "float_tolerence"`:   config("validator_flags: float_tolerence 1"),
+		`has no flag "float_slack"`:       config("validator_flags: float_slack 1"),
 		"float_tolerance needs a number":  config("validator_flags: float_tolerance"),
 		`"2031-01" is not supported`:      config("problem_format_version: 2031-01"),
 		`validation "duel" is not`:        config("type: duel"),

@@ -99,7 +99,7 @@ func (r *reading) plainTests() {
 			secret.addTest(t)
 		}
 	}
-	r.Tests.Members = append(samples.Members, secret.Members...)
+	r.Tests.Members = slices.Concat(samples.Members, secret.Members)
 
 	for _, input := range inputs {
 		delete(answers, pairKey(input))

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"maps"
 	"os"
@@ -69,8 +70,8 @@ func (p pack) folder(tb testing.TB) string {
 	return root
 }
 
-// zipped marks no name as UTF-8, as Windows does not. Edit, if given, may spoil the headers.
-func (p pack) zipped(tb testing.TB, edit ...func(*zip.FileHeader)) string {
+// zipped marks no name as UTF-8, as Windows does not.
+func (p pack) zipped(tb testing.TB) string {
 	tb.Helper()
 	var b bytes.Buffer
 	w := zip.NewWriter(&b)
@@ -84,11 +85,24 @@ func (p pack) zipped(tb testing.TB, edit ...func(*zip.FileHeader)) string {
 		must(tb, err)
 		_, err = f.Write([]byte(content))
 		must(tb, err)
-		if len(edit) > 0 {
-			_, err = w.Create(fmt.Sprintf(".flush/%x", name)) // ends the entry, so that the edit lasts
-			must(tb, err)
-			edit[0](header)
-		}
+	}
+	must(tb, w.Close())
+	return b.String()
+}
+
+// spoiled is a zip whose headers need not tell the truth.
+func (p pack) spoiled(tb testing.TB, spoil func(*zip.FileHeader)) string {
+	tb.Helper()
+	var b bytes.Buffer
+	w := zip.NewWriter(&b)
+	for _, name := range slices.Sorted(maps.Keys(p)) {
+		data, size := []byte(p[name]), uint64(len(p[name]))
+		header := &zip.FileHeader{Name: name, CRC32: crc32.ChecksumIEEE(data), CompressedSize64: size, UncompressedSize64: size}
+		spoil(header)
+		f, err := w.CreateRaw(header)
+		must(tb, err)
+		_, err = f.Write(data)
+		must(tb, err)
 	}
 	must(tb, w.Close())
 	return b.String()

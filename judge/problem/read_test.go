@@ -44,7 +44,8 @@ func TestBankGoesOnAfterAFault(t *testing.T) {
 func TestReadStopsWhenAsked(t *testing.T) {
 	bank := pack{"a.xml": fpsFile(fpsItemOf(""), fpsItemOf(""))}.with(onePlainTest.under("b"))
 	scratch := t.TempDir()
-	for range Read(bank.folder(t), scratch) {
+	for _, err := range Read(bank.folder(t), scratch) {
+		must(t, err)
 		break
 	}
 	folders, err := os.ReadDir(scratch)
@@ -109,7 +110,7 @@ func TestLinksCannotMultiplyAFolder(t *testing.T) {
 }
 
 func TestBadArchivesAreRefusedByName(t *testing.T) {
-	spoiled := func(edit func(*zip.FileHeader)) string { return onePlainTest.zipped(t, edit) }
+	spoiled := func(edit func(*zip.FileHeader)) string { return onePlainTest.spoiled(t, edit) }
 	nested := onePlainTest.zipped(t)
 	for range maxArchiveDepth {
 		nested = pack{"a.zip": nested}.zipped(t)
@@ -127,8 +128,8 @@ func TestBadArchivesAreRefusedByName(t *testing.T) {
 		"1.in: the file is encrypted":        spoiled(func(h *zip.FileHeader) { h.Flags |= 1 }),
 		"1.in: compression method 9":         spoiled(func(h *zip.FileHeader) { h.Method = 9 }),
 		"1.out: the zip archive is damaged":  spoiled(func(h *zip.FileHeader) { h.CRC32 += uint32(len(h.Name) - len("1.in")) }),
-		"damaged: unexpected EOF":            spoiled(func(h *zip.FileHeader) { h.UncompressedSize++; h.UncompressedSize64++ }),
-		"1.out: the archive unpacks to too":  spoiled(func(h *zip.FileHeader) { h.UncompressedSize, h.UncompressedSize64 = 3<<29, 3<<29 }),
+		"damaged: unexpected EOF":            spoiled(func(h *zip.FileHeader) { h.UncompressedSize64++ }),
+		"1.out: the archive unpacks to too":  spoiled(func(h *zip.FileHeader) { h.UncompressedSize64 = 3 << 29 }),
 		"pkg.zip: the zip archive is damage": whole[:len(whole)-30],
 		"neither a zip archive nor":          "Rar!\x1a\x07",
 		"no problem found":                   pack{"notes.txt": "hello"}.zipped(t),
@@ -146,9 +147,9 @@ func TestPipeIsNotOpened(t *testing.T) {
 
 func TestRefusedProblemLeavesNothing(t *testing.T) {
 	scratch := t.TempDir()
-	archive := onePlainTest.zipped(t, func(h *zip.FileHeader) { h.CRC32++ })
-	for p := range Read(saved(t, "pkg.zip", archive), scratch) {
-		same(t, p, "<nil>")
+	archive := onePlainTest.with(pack{"1.in": "the larger file goes first\n"}).spoiled(t, func(h *zip.FileHeader) { h.CRC32++ })
+	for _, err := range Read(saved(t, "pkg.zip", archive), scratch) {
+		same(t, err, "pkg.zip: 1.in: the zip archive is damaged: zip: checksum error")
 	}
 	left, err := os.ReadDir(scratch)
 	must(t, err)

@@ -3,6 +3,8 @@ package problem
 import (
 	"html"
 	"net/url"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,15 +54,20 @@ var imageExtensions = []string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg",
 
 func isImage(e *tree.Entry) bool { return slices.Contains(imageExtensions, e.Ext()) }
 
+var listing = regexp.MustCompile(`\\(?:verbatiminput|lstinputlisting)(?:\[[^\]]*\])?\{([^}]+)\}`)
+
 // illustrations returns the files under dir that a statement names, with those
 // that the LaTeX files among them name. The rest, such as an editorial, stay private.
 func (r *reading) illustrations(dir *tree.Entry, text string) []File {
 	taken := map[*tree.Entry]bool{}
 	files := dir.Files()
 	for texts := []string{text}; len(texts) > 0; texts = texts[1:] {
-		lower := strings.ToLower(texts[0])
+		lower, listed := strings.ToLower(texts[0]), map[string]bool{}
+		for _, m := range listing.FindAllStringSubmatch(lower, -1) {
+			listed[path.Clean(m[1])] = true
+		}
 		for _, e := range files {
-			if taken[e] || !isImage(e) && e.Ext() != ".tex" || !mentions(lower, e) {
+			if taken[e] || !listed[strings.ToLower(relative(dir, e))] && (!isImage(e) && e.Ext() != ".tex" || !mentions(lower, e)) {
 				continue
 			}
 			taken[e] = true
@@ -75,12 +82,11 @@ func (r *reading) illustrations(dir *tree.Entry, text string) []File {
 // mentions reports whether a text in lower case names a file, as a URL or as LaTeX does.
 func mentions(text string, e *tree.Entry) bool {
 	name, stem := strings.ToLower(e.Name), strings.ToLower(e.Stem())
-	for _, form := range []string{name, strings.ToLower(url.PathEscape(e.Name)), "{" + stem + "}", "/" + stem + "}", `\input ` + stem} {
-		if strings.Contains(text, form) {
-			return true
-		}
+	forms := []string{
+		name, strings.ToLower(url.PathEscape(e.Name)), "{" + stem + "}", "/" + stem + "}", `\input ` + stem,
+		stem + ".eps", // which a browser cannot draw, so a sibling stands in
 	}
-	return false
+	return slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(text, form) })
 }
 
 // languageTag turns "zh_TW" into "zh-TW", and what is no language into nothing.
