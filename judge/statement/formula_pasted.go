@@ -15,14 +15,16 @@ func recoverFormula(n *html.Node) bool {
 	class := attribute(n, "class")
 	switch {
 	case n.Data == "script" && strings.HasPrefix(attribute(n, "type"), "math/tex"):
-		replace(n, formulaNode(textOf(n), strings.Contains(attribute(n, "type"), "display")))
+		replace(n, formulaNode(html.UnescapeString(textOf(n)), strings.Contains(attribute(n, "type"), "display")))
 	case strings.HasPrefix(class, "MathJax") && scriptFollows(n), class == "MJX_Assistive_MathML":
 		replace(n)
 	case class == "katex" || n.Data == "math":
 		tex := textOf(find(n, func(d *html.Node) bool { return attribute(d, "encoding") == "application/x-tex" }))
 		shown := findClass(n, "katex-html")
 		if tex == "" {
-			tex = afterRendering(textOf(findClass(n, "katex-mathml")), textOf(shown))
+			// An editor that took a "<" for a tag has also run on past the closing span.
+			flattened, _, _ := strings.Cut(strings.ReplaceAll(textOf(findClass(n, "katex-mathml")), `=""`, ""), "< span>")
+			tex = afterRendering(flattened, textOf(shown))
 		}
 		switch {
 		case tex != "":

@@ -12,6 +12,23 @@ import (
 
 var webAddress = regexp.MustCompile(`^(?i)(https?://|mailto:)`)
 
+var (
+	tagOpening = regexp.MustCompile(`<[A-Za-z][^\s/<>]*`)
+	// foreignTag matches the tags of word processors, web components and MathML.
+	foreignTag = regexp.MustCompile(`^(\w+[:-][a-z][\w-]*|semantics|m(row|sub|sup|subsup|frac|sqrt|root|over|under|underover|style|space|padded|table|tr|td))$`)
+)
+
+// escapeStrayAngles keeps what only looks like a tag, as in 1<n<9 or <iostream>,
+// from swallowing the text after it.
+func escapeStrayAngles(markup string) string {
+	return tagOpening.ReplaceAllStringFunc(markup, func(opening string) string {
+		if name := strings.ToLower(opening[1:]); atom.Lookup([]byte(name)) != 0 || foreignTag.MatchString(name) {
+			return opening
+		}
+		return "&lt;" + opening[1:]
+	})
+}
+
 // rewriter ties a parsed statement to the problem's files and marks its formulas.
 type rewriter struct {
 	files        folder

@@ -44,7 +44,7 @@ func Render(p *problem.Problem, s problem.Statement, link Linker) ([]Part, error
 		return nil, err
 	}
 	root := &html.Node{Type: html.ElementNode, DataAtom: atom.Div, Data: "div"}
-	nodes, err := html.ParseFragment(strings.NewReader(markup), root)
+	nodes, err := html.ParseFragment(strings.NewReader(escapeStrayAngles(markup)), root)
 	if err != nil {
 		return nil, fmt.Errorf("reading the statement: %w", err)
 	}

@@ -97,6 +97,7 @@ func TestHTML(t *testing.T) {
 		{`<img src="data:image/png;base64,AAAA">`, `src="data:image/png;base64,AAAA"`},
 		{`<img src="http://example.com/a.png">`, `<a class="missing" href="http://example.com/a.png">`},
 		{"<table><tr><td>open", "<table><tbody><tr><td>open</td></tr></tbody></table>"},
+		{"$1<n<9$ <b>x</b> <iostream><o:p></o:p>", "9</span> <b>x</b> &lt;iostream&gt;[1"},
 		{"</div></div>a", "a[1"},
 		{"\xcc\xe2\xc4\xbf", "题目"},
 	})
@@ -110,6 +111,7 @@ func TestPastedFormulasAreShownOnce(t *testing.T) {
 		{`<p><span class="katex"><span class="katex-mathml">10510^5</span><span class="katex-html">10<span>5&#8203;</span></span></span>`, want},
 		{`<p><span class="katex"><span class="katex-mathml">≠\ne</span><span class="katex-html">/=</span></span>`, "<p>/=</p>"},
 		{`<p><span class="MathJax_Preview"></span><span class="MathJax">105</span><script type="math/tex">10^5</script>`, want},
+		{`<span class="katex"><span class="katex-mathml">0<n0<n<="" span=""><span class="katex-html">0&lt;n</span></n0<n></span>`, `data-tex="0&lt;n"`},
 		{`<math><msup><mn>10</mn> <mn>5</mn></msup></math>`, `data-tex="{10}^{5}">10<sup>5</sup>`},
 		{`10<span style="vertical-align:super">5</span><span style="display: none">x</span>`, `super">5</span>[1`},
 	})
