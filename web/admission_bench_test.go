@@ -99,10 +99,13 @@ func BenchmarkQuietUser(b *testing.B) {
 		return timed(func() { equal(b, "verdict", quiet.Wait(quiet.Submit("sum", "python", adder)).Verdict, "AC") })
 	}
 	idle := median([]float64{verdictTime(), verdictTime(), verdictTime()})
+	const endless = "while True: pass"
+	loop := func() { s.Admin.Wait(s.Admin.Submit("short", "python", endless)) }
+	turnMS := min(timed(loop), timed(loop)) // its one test, with what it costs to start and stop
 	for i := range flooders {
 		flooder := s.NewUser(fmt.Sprint("flooder", i), "student")
 		for range backlog {
-			flooder.Submit("short", "python", "while True: pass")
+			flooder.Submit("short", "python", endless)
 		}
 	}
 	var worst float64
@@ -112,6 +115,6 @@ func BenchmarkQuietUser(b *testing.B) {
 	}
 	var state struct{ Slots float64 }
 	s.Admin.Get("/api/v1/admission").Want(http.StatusOK).Decode(&state)
-	allowed := flooders * float64(turn.Milliseconds()) / state.Slots
+	allowed := flooders * turnMS / state.Slots
 	report(b, map[string]float64{"idle-ms": idle, "flooded-worst-ms": worst, "one-turn-each-ms": allowed, "delay/one-turn-each": (worst - idle) / allowed})
 }

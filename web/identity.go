@@ -15,11 +15,11 @@ import (
 
 // identify names the caller, by the Authorization header or else the session cookie.
 func (d *door) identify(r *route.Request, public bool) error {
-	peer, remote := r.Context().RemoteAddr().(*net.TCPAddr)
-	if !remote {
+	if _, owner := r.Context().LocalAddr().(*net.UnixAddr); owner {
 		r.Caller = service.Local()
 		return nil
 	}
+	peer, _ := r.Context().RemoteAddr().(*net.TCPAddr) // nil gives the zero address
 	var forwarded []string
 	for _, line := range r.Request().Header.PeekAll(fiber.HeaderXForwardedFor) {
 		forwarded = append(forwarded, string(line))

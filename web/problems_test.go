@@ -40,6 +40,7 @@ func TestABankImportsProblemByProblem(t *testing.T) {
 	upload(bank).Want(http.StatusCreated, `"id":"a"`, `"id":"b"`, `"change":"created"`, `{"name":"c","reason":"`, "1.in", `{"name":"d","reason":"`)
 	equal(t, "files", storedFiles(t, s), len(sumTests)+4)
 	upload(bank).Want(http.StatusCreated, `"change":"unchanged"`)
+	s.Admin.Do(post, problems+"?problem=sum", servertest.Zip(t, bank)).Want(http.StatusUnprocessableEntity, "several")
 	s.Admin.Get(problems).Want(http.StatusOK, `"total":3`)
 	ada.Get(problems).Want(http.StatusOK, `"total":1`)
 	ada.Send("a", "python", adder).Want(http.StatusNotFound)

@@ -1,6 +1,12 @@
 package service
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+	"syscall"
+
+	"gavel/store"
+)
 
 // Reason names a kind of mistake. It is the "reason" of an error document.
 type Reason string
@@ -36,3 +42,8 @@ func missing(what string, id any) error {
 }
 
 func invalid(cause error) error { return &Error{Invalid, cause.Error()} }
+
+// IsDiskError reports whether err comes from a disk that takes no more.
+func IsDiskError(err error) bool {
+	return errors.Is(err, store.ErrWrite) || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+}
