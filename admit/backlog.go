@@ -30,8 +30,11 @@ func (s *Scheduler) reserve(now time.Duration, t *Ticket, open float64) *Refusal
 		return unavailable(WaitTooLong, "backlog", longestRetry)
 	}
 	tenant, user := c.find(r.Tenant, r.User)
+	expectedWait := func(round int) time.Duration {
+		return s.waitLocked(r.Class, user, round, c.queuedAhead(tenant, user, round))
+	}
 	if r.Role != ServiceRole && s.pending[key] >= limits.MaxPending {
-		_, next := s.estimateLocked(r.Class, tenant, user, 1)
+		next := expectedWait(1)
 		if refusal := t.enforce(now, unavailable(TooManyPending, "max_pending", next)); refusal != nil {
 			return refusal
 		}
@@ -49,7 +52,7 @@ func (s *Scheduler) reserve(now time.Duration, t *Ticket, open float64) *Refusal
 		if r.Kind == Run {
 			bound = t.startBy(now, bound) - now
 		}
-		if _, wait := s.estimateLocked(r.Class, tenant, user, round); wait > bound {
+		if wait := expectedWait(round); wait > bound {
 			if refusal := t.enforce(now, unavailable(WaitTooLong, setting, wait-bound)); refusal != nil {
 				return refusal
 			}
@@ -99,13 +102,8 @@ func (c *slotClass) queuedAhead(tenant, user *flow, round int) int {
 	return max(round, min(c.served(inTenant, tenant), c.queue.length+1))
 }
 
-// estimateLocked gives the position of a user's job of the given round, and its
-// wait. tenant and user are nil if they have no jobs.
-func (s *Scheduler) estimateLocked(class Class, tenant, user *flow, round int) (position int, wait time.Duration) {
-	position = s.classes[class].queuedAhead(tenant, user, round)
-	return position, s.waitLocked(class, user, round, position)
-}
-
+// waitLocked estimates the wait of a user's job of the given round and position.
+// user is nil if it has no jobs.
 func (s *Scheduler) waitLocked(class Class, user *flow, round, position int) time.Duration {
 	c, config := &s.classes[class], s.gate.config.Load()
 	ownCost := c.jobCost

@@ -110,13 +110,13 @@ func (r *rig) enter(request Request) (context.Context, *Ticket) {
 	return WithTicket(r.t.Context(), ticket), ticket
 }
 
-func (r *rig) refuses(request Request, reason Reason, rule string) *Refusal {
+func (r *rig) refuses(request Request, reason Reason, rule string) Refusal {
 	r.t.Helper()
 	refusal := r.try(request)
 	if refusal == nil || refusal.Reason != reason || refusal.Rule != rule {
 		r.t.Fatalf("got %+v, want a refusal for %s by %s", refusal, reason, rule)
 	}
-	return refusal
+	return *refusal
 }
 
 // overload presses on the memory signal until the state changes.

@@ -52,7 +52,7 @@ const workers = 8
 // unbounded queue in order of arrival.
 type world struct {
 	*rig
-	ctx            context.Context //nolint:containedctx // the world's lifetime
+	ctx            context.Context
 	running        sync.WaitGroup
 	slots, workers chan struct{}
 

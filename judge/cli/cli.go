@@ -27,9 +27,10 @@ type Commands struct {
 // status is an exit status that needs no message.
 type status int
 
+// The errors that end a command whose output has already said why.
 const (
-	rejected      status = 1
-	couldNotJudge status = 2
+	Rejected      status = 1
+	CouldNotJudge status = 2
 )
 
 func (s status) Error() string { return "" }

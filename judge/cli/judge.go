@@ -27,7 +27,7 @@ func (c *judgeCommand) Run(ctx context.Context, settings judge.Settings) error {
 	result := verdict.Result{Verdict: verdict.JE, Tests: []verdict.Test{}}
 	reported := false
 	err := withScratch(func(scratch string) error {
-		source, err := readSource(c.Language, c.Source...)
+		source, err := ReadSource(c.Language, c.Source...)
 		if err != nil {
 			return err
 		}
@@ -51,7 +51,7 @@ func (c *judgeCommand) Run(ctx context.Context, settings judge.Settings) error {
 				return err
 			}
 			result, reported = judged, true
-			printResult(progress, p, result)
+			PrintResult(progress, p.Limits, result)
 			if c.JSON {
 				return printJSON(result)
 			}
@@ -63,7 +63,7 @@ func (c *judgeCommand) Run(ctx context.Context, settings judge.Settings) error {
 		result.Message = err.Error()
 		return errors.Join(err, printJSON(result))
 	case err == nil && result.Verdict != verdict.AC:
-		return rejected
+		return Rejected
 	}
 	return err
 }

@@ -52,29 +52,32 @@ func figures(timeMS, memoryKB int64) string {
 
 func score(s float64) string { return strconv.FormatFloat(s, 'f', -1, 64) }
 
-// testPrinter returns a function that prints a line for a test, and why it failed.
+// testPrinter returns a function that prints a problem's tests in aligned columns.
 func testPrinter(w io.Writer, p *problem.Problem) func(verdict.Test) {
 	width := 0
 	for test := range p.Tests.All() {
 		width = max(width, len(test.Name))
 	}
-	return func(t verdict.Test) {
-		line := fmt.Sprintf("%-*s  %s %s  %s", width, printable(t.Name), paint(w, t.Verdict, fmt.Sprintf("%-3s", t.Verdict)),
-			figures(t.TimeMS, t.MemoryKB), printable(t.Message))
-		if t.Rerun != "" {
-			line += " (run twice: " + t.Rerun + ")"
-		}
-		fmt.Fprintln(w, strings.TrimSpace(line))
-		if t.Verdict != verdict.AC && t.Detail != "" {
-			fmt.Fprintln(w, indent(t.Detail))
-		}
+	return func(t verdict.Test) { PrintTest(w, width, t) }
+}
+
+// PrintTest prints a line for a test, with its name padded to width, and why it failed.
+func PrintTest(w io.Writer, width int, t verdict.Test) {
+	line := fmt.Sprintf("%-*s  %s %s  %s", width, printable(t.Name), paint(w, t.Verdict, fmt.Sprintf("%-3s", t.Verdict)),
+		figures(t.TimeMS, t.MemoryKB), printable(t.Message))
+	if t.Rerun != "" {
+		line += " (run twice: " + t.Rerun + ")"
+	}
+	fmt.Fprintln(w, strings.TrimSpace(line))
+	if t.Verdict != verdict.AC && t.Detail != "" {
+		fmt.Fprintln(w, indent(t.Detail))
 	}
 }
 
 func indent(text string) string { return "    " + strings.ReplaceAll(printable(text), "\n", "\n    ") }
 
-// printResult prints what follows a submission's tests.
-func printResult(w io.Writer, p *problem.Problem, r verdict.Result) {
+// PrintResult prints what follows a submission's tests. The limits are zero if unknown.
+func PrintResult(w io.Writer, limits problem.Limits, r verdict.Result) {
 	if r.Message != "" {
 		fmt.Fprintln(w, printable(r.Message))
 	}
@@ -87,8 +90,11 @@ func printResult(w io.Writer, p *problem.Problem, r verdict.Result) {
 	}
 	line := paint(w, r.Verdict, string(r.Verdict))
 	if len(r.Tests) > 0 {
-		line += fmt.Sprintf("  score %s, %d ms of %d, %.1f MiB of %d", score(r.Score),
-			r.TimeMS, p.Limits.Time.Milliseconds(), float64(r.MemoryKB)/1024, p.Limits.Memory>>20)
+		ofTime, ofMemory := "", ""
+		if limits.Time > 0 {
+			ofTime, ofMemory = fmt.Sprint(" of ", limits.Time.Milliseconds()), fmt.Sprint(" of ", limits.Memory>>20)
+		}
+		line += fmt.Sprintf("  score %s, %d ms%s, %.1f MiB%s", score(r.Score), r.TimeMS, ofTime, float64(r.MemoryKB)/1024, ofMemory)
 	}
 	fmt.Fprintln(w, line)
 }

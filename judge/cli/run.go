@@ -19,7 +19,7 @@ type runCommand struct {
 }
 
 func (c *runCommand) Run(ctx context.Context, settings judge.Settings) error {
-	source, err := readSource(c.Language, c.Source...)
+	source, err := ReadSource(c.Language, c.Source...)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (c *runCommand) Run(ctx context.Context, settings judge.Settings) error {
 			err = c.print(out)
 		}
 		if err == nil && out.Verdict != verdict.AC {
-			return rejected
+			return Rejected
 		}
 		return err
 	})

@@ -15,8 +15,8 @@ import (
 // maxFileSize bounds a file or an input that is read into memory.
 const maxFileSize = 1 << 30
 
-// readSource reads files, and the visible files in folders, as one source.
-func readSource(language string, paths ...string) (judge.Source, error) {
+// ReadSource reads files, and the visible files in folders, as one source.
+func ReadSource(language string, paths ...string) (judge.Source, error) {
 	source := judge.Source{Language: language}
 	add := func(name, path string) error {
 		if len(source.Files) > judge.MaxSourceFiles {

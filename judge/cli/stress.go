@@ -31,7 +31,7 @@ func (c *stressCommand) Run(ctx context.Context, settings judge.Settings) error 
 		var sources [3]judge.Source
 		for i, path := range []string{c.Generator, c.Trusted, c.Other} {
 			var err error
-			if sources[i], err = readSource("", path); err == nil {
+			if sources[i], err = ReadSource("", path); err == nil {
 				err = j.Check(nil, sources[i])
 			}
 			if err != nil {
@@ -73,7 +73,7 @@ func (c *stressCommand) report(found *judge.Counterexample) error {
 		return err
 	}
 	fmt.Println("The input is saved in", file.Name())
-	return rejected
+	return Rejected
 }
 
 func createNew(name string) (*os.File, error) {

@@ -137,19 +137,19 @@ func sortError(err error) (skipped, failure string) {
 func (r report) status() (err error) {
 	for _, p := range r.Problems {
 		if p.Error != "" {
-			return couldNotJudge
+			return CouldNotJudge
 		}
 		for _, v := range p.Validators {
 			if v.Error != "" || len(v.Rejections) > 0 {
-				err = rejected
+				err = Rejected
 			}
 		}
 	}
 	for _, s := range r.Solutions {
 		if s.Verdict == verdict.JE {
-			return couldNotJudge
+			return CouldNotJudge
 		} else if !s.OK {
-			err = rejected
+			err = Rejected
 		}
 	}
 	return err

@@ -8,9 +8,10 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"path/filepath"
 	"time"
 
+	judgecli "gavel/judge/cli"
+	"gavel/judge/problem"
 	"gavel/judge/verdict"
 	"gavel/web"
 	"gavel/web/client"
@@ -20,7 +21,7 @@ import (
 // Submit is the command that sends a source to a server and follows its judging.
 type Submit struct {
 	Problem  string   `arg:"" help:"The problem's id."`
-	Files    []string `arg:"" name:"source" help:"The source file, or several that belong together."`
+	Files    []string `arg:"" name:"source" help:"A source file, several, or a folder of them."`
 	Language string   `short:"l" placeholder:"ID" help:"The language, if the file's extension does not tell it."`
 	Entry    string   `placeholder:"NAME" help:"The file or class to start from, among several."`
 	Server   string   `env:"GAVEL_SERVER" placeholder:"URL" help:"The judge's address (default: this machine's)."`
@@ -30,21 +31,13 @@ type Submit struct {
 	JSON     bool     `help:"Print one JSON document."`
 }
 
-// notAccepted gives the exit status of a verdict that has been printed.
-type notAccepted int
-
-func (notAccepted) Error() string   { return "" }
-func (n notAccepted) ExitCode() int { return int(n) }
-
 // Run exits with 0 for AC, 1 for another verdict, and 2 if the source was not judged.
-func (c Submit) Run(ctx context.Context) error { return c.run(ctx, os.Stdout, os.Stderr) }
-
-func (c Submit) run(ctx context.Context, stdout, stderr io.Writer) error {
+func (c Submit) Run(ctx context.Context) error {
 	draft, err := c.draft()
 	if err != nil {
 		return err
 	}
-	judge, err := c.connect(stderr)
+	judge, err := c.connect()
 	if err != nil {
 		return err
 	}
@@ -57,17 +50,17 @@ func (c Submit) run(ctx context.Context, stdout, stderr io.Writer) error {
 		return fmt.Errorf("not submitted: %w", err)
 	}
 
-	view := submissionView{results: stdout, notes: stderr}
+	view := submissionView{results: os.Stdout}
 	if c.JSON {
-		view.results = stderr
+		view.results = os.Stderr
 	}
-	_, _ = fmt.Fprintf(stderr, "Submitted as %d.\n", accepted.ID)
+	fmt.Fprintf(os.Stderr, "Submitted as %d.\n", accepted.ID)
 	done, err := judge.Follow(ctx, accepted, view.show)
 	if err != nil {
 		return fmt.Errorf("submission %d is stored and will be judged, but following it failed: %w", accepted.ID, err)
 	}
 	if c.JSON {
-		if err := json.NewEncoder(stdout).Encode(done); err != nil {
+		if err := json.NewEncoder(os.Stdout).Encode(done); err != nil {
 			return err
 		}
 	}
@@ -75,45 +68,62 @@ func (c Submit) run(ctx context.Context, stdout, stderr io.Writer) error {
 	case verdict.AC:
 		return nil
 	case verdict.JE:
-		return notAccepted(2)
+		return judgecli.CouldNotJudge
 	default:
-		return notAccepted(1)
+		return judgecli.Rejected
 	}
 }
 
-func (c Submit) connect(stderr io.Writer) (*client.Client, error) {
+func (c Submit) connect() (*client.Client, error) {
 	if c.Server == "" {
 		c.Server = web.DefaultListen
 	}
 	return client.New(client.Options{
 		Server: c.Server, Token: c.Token, User: c.User, Password: os.Getenv("GAVEL_PASSWORD"),
 		OnRetry: func(cause error, wait time.Duration) {
-			_, _ = fmt.Fprintf(stderr, "Retrying in %v: %s\n", wait.Round(100*time.Millisecond), printable(cause.Error()))
+			fmt.Fprintf(os.Stderr, "Retrying in %v: %s\n", wait.Round(100*time.Millisecond), cause)
 		},
 	})
 }
 
 func (c Submit) draft() (client.Draft, error) {
 	draft := client.Draft{Problem: c.Problem, Language: c.Language, Entry: c.Entry, Key: c.Key}
-	room := service.OpSubmit.BodyLimit * 3 / 4 // after base64
-	for _, path := range c.Files {
-		content, err := readAtMost(path, room+1)
-		if err != nil {
-			return draft, err
-		}
-		if room -= int64(len(content)); room < 0 {
-			return draft, fmt.Errorf("%s: a submission can have up to %d MiB", path, service.OpSubmit.BodyLimit*3/4>>20)
-		}
-		draft.Files = append(draft.Files, client.File{Name: filepath.Base(path), Content: content})
+	source, err := judgecli.ReadSource(c.Language, c.Files...)
+	var size int64
+	for _, f := range source.Files {
+		size += int64(len(f.Data))
+		draft.Files = append(draft.Files, client.File{Name: f.Name, Content: f.Data})
 	}
-	return draft, nil
+	// A server hangs up on a larger body, which would look like a failure worth retrying.
+	if most := service.OpSubmit.BodyLimit * 3 / 4; size > most { // after base64
+		return draft, fmt.Errorf("a submission can have up to %d MiB", most>>20)
+	}
+	return draft, err
 }
 
-func readAtMost(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
+// nameWidth lines up the usual names of tests, which are not known beforehand.
+const nameWidth = 24
+
+// submissionView prints what is new each time that it is shown a submission.
+type submissionView struct {
+	results         io.Writer
+	position, tests int
+}
+
+func (v *submissionView) show(s client.Submission) {
+	if s.Position != v.position && s.ExpectedWaitMS >= 1000 {
+		wait := (time.Duration(s.ExpectedWaitMS) * time.Millisecond).Round(time.Second)
+		fmt.Fprintf(os.Stderr, "Queued at position %d, about %v to wait.\n", s.Position, wait)
 	}
-	defer func() { _ = file.Close() }()
-	return io.ReadAll(io.LimitReader(file, limit))
+	if len(s.Tests) < v.tests {
+		fmt.Fprintln(os.Stderr, "The server is judging it again.")
+		v.tests = 0
+	}
+	for _, t := range s.Tests[v.tests:] {
+		judgecli.PrintTest(v.results, nameWidth, t)
+	}
+	v.position, v.tests = s.Position, len(s.Tests)
+	if s.Done() {
+		judgecli.PrintResult(v.results, problem.Limits{}, s.Result)
+	}
 }

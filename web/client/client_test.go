@@ -108,8 +108,8 @@ func TestBackoffIsCappedJitteredAndWithinTheDeadline(t *testing.T) {
 				t.Fatalf("got %v after %v and %s", err, time.Since(began), server.calls())
 			}
 			firstWaits = append(firstWaits, server.times[1].Sub(began))
-			for i, most := range []time.Duration{1, 2, 4, 8, 10, 10, 10} {
-				if wait := server.times[i+2].Sub(server.times[i+1]); wait > most*time.Second || wait < most*time.Second/2 {
+			for i, most := range []float64{1, 2, 4, 8, 10, 10, 10} {
+				if wait := server.times[i+2].Sub(server.times[i+1]); wait.Seconds() > most || wait.Seconds() < most/2 {
 					t.Errorf("retry %d waited %v", i+2, wait)
 				}
 			}
