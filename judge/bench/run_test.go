@@ -1,0 +1,89 @@
+package bench
+
+import (
+	"os"
+	"os/exec"
+	"runtime"
+	"testing"
+)
+
+// BenchmarkTinyTest sets one checked test on one slot beside a bare fork and exec of the same static program.
+func BenchmarkTinyTest(b *testing.B) {
+	const tests = 500
+	dir, build := write(b, sums(tests)), write(b, map[string]string{"a.cpp": tinyCpp})
+	command(b, build, "g++", "-O2", "-static", "-s", "a.cpp")
+	accept := accepter(b, 1, dir)
+	ms := race(9, map[string]func(){
+		"gavel": func() { accept("cpp", tinyCpp) },
+		"bare":  func() { bare(b, tests, dir+"/1.in", build+"/a.out") },
+	})
+	report(b, map[string]float64{"gavel-ms": ms["gavel"] / tests, "bare-ms": ms["bare"] / tests, "gavel/bare": ms["gavel"] / ms["bare"]})
+}
+
+// BenchmarkTinyTestRate counts tests a second on all cores.
+func BenchmarkTinyTestRate(b *testing.B) {
+	const tests = 1000
+	accept := accepter(b, runtime.NumCPU(), write(b, sums(tests)))
+	contenders := map[string]func(){"gavel": func() { accept("cpp", tinyCpp) }}
+	if goJudge != "" {
+		runTest, forget := peerCompile(b, tinyCpp)
+		defer forget()
+		contenders["go-judge"] = func() { onAllCores(tests, runTest) }
+	}
+	reportRates(b, tests, race(3, contenders))
+}
+
+// BenchmarkRuntimes measures what a test costs over the bare runtime.
+func BenchmarkRuntimes(b *testing.B) {
+	const tests = 20
+	dir, build := write(b, sums(tests)), write(b, map[string]string{"Main.java": java, "a.py": python})
+	command(b, build, "javac", "Main.java")
+	accept := accepter(b, 1, dir)
+	for _, r := range []struct {
+		language, source string
+		bare             []string
+	}{
+		{"java", java, []string{"/usr/bin/java", "-cp", build, "Main"}},
+		{"python", python, []string{"/usr/bin/python3", build + "/a.py"}},
+	} {
+		b.Run(r.language, func(b *testing.B) {
+			ms := race(7, map[string]func(){
+				"gavel": func() { accept(r.language, r.source) },
+				"bare":  func() { bare(b, tests, dir+"/1.in", r.bare...) },
+			})
+			report(b, map[string]float64{"gavel-ms": ms["gavel"] / tests, "bare-ms": ms["bare"] / tests, "extra-ms": (ms["gavel"] - ms["bare"]) / tests})
+		})
+	}
+}
+
+// BenchmarkInteraction sets one exchange with an interactor beside two bare processes on pipes.
+func BenchmarkInteraction(b *testing.B) {
+	const exchanges = 50_000
+	const interactor = "#include <stdio.h>\nint main() { for (int i = 50000, n; i; i--) { printf(\"%d\\n\", i); fflush(stdout); scanf(\"%d\", &n); } return 42; }"
+	const solution = "#include <stdio.h>\nint main() { for (int n = 2; n > 1; fflush(stdout)) { scanf(\"%d\", &n); printf(\"%d\\n\", n); } }"
+	accept := accepter(b, 1, write(b, map[string]string{
+		"problem.yaml":     "problem_format_version: 2025-09\ntype: interactive\nlimits: {time_limit: 10}",
+		"data/secret/1.in": "", "data/secret/1.ans": "", "output_validator/interactor.c": interactor,
+	}))
+	build := write(b, map[string]string{"interactor.c": interactor, "solution.c": solution})
+	command(b, build, "sh", "-c", "gcc -O2 -static -o interactor interactor.c && gcc -O2 -static -o solution solution.c")
+	ms := race(9, map[string]func(){
+		"gavel": func() { accept("c", solution) },
+		"bare": func() {
+			jury, author := exec.Command(build+"/interactor"), exec.Command(build+"/solution")
+			var ends [4]*os.File
+			for i := 0; i < len(ends); i += 2 {
+				var err error
+				ends[i], ends[i+1], err = os.Pipe()
+				must(b, err)
+				defer ends[i].Close()
+				defer ends[i+1].Close()
+			}
+			author.Stdin, jury.Stdout, jury.Stdin, author.Stdout = ends[0], ends[1], ends[2], ends[3]
+			must(b, jury.Start())
+			must(b, author.Run())
+			_ = jury.Wait() // It exits with 42.
+		},
+	})
+	report(b, map[string]float64{"gavel-µs": ms["gavel"] * 1000 / exchanges, "bare-µs": ms["bare"] * 1000 / exchanges, "gavel/bare": ms["gavel"] / ms["bare"]})
+}
