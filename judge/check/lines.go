@@ -63,8 +63,8 @@ func forgiveTrailingBlanks(p *pair, _ byte) bool {
 	if p.answer.peek() == p.output.peek() {
 		return true
 	}
-	p.answer.take('\n')
-	p.output.take('\n')
+	p.answer.takeNewline()
+	p.output.takeNewline()
 	return true
 }
 
@@ -78,8 +78,8 @@ func forgiveLineEnds(p *pair, last byte) bool {
 	if last == '\n' {
 		return false // one side has an empty line more
 	}
-	p.answer.take('\n')
-	p.output.take('\n')
+	p.answer.takeNewline()
+	p.output.takeNewline()
 	return p.endLines(returns) && p.ended()
 }
 
@@ -91,7 +91,7 @@ func forgiveLikeFcmp(p *pair, last byte) bool {
 		return p.endBoth()
 	}
 	// An output that has ended reads as empty lines.
-	return p.output.peek() == endOfFile && p.answer.take('\n')
+	return p.output.peek() == endOfFile && p.answer.takeNewline()
 }
 
 func forgiveLikeLcmp(p *pair, last byte) bool {
@@ -109,7 +109,7 @@ func forgiveLikeLcmp(p *pair, last byte) bool {
 	case p.answer.peek() == endOfFile:
 		return p.endBoth()
 	case p.output.peek() == endOfFile:
-		return p.answer.take('\n')
+		return p.answer.takeNewline()
 	}
 	return true
 }
@@ -123,7 +123,7 @@ func (s *stream) atLastEmptyLine() bool {
 
 // endBoth applies testlib's rule that only white space may follow the answer.
 func (p *pair) endBoth() bool {
-	p.answer.take('\n')
+	p.answer.takeNewline()
 	p.output.skip(testlibSpace)
 	return p.output.peek() == endOfFile
 }

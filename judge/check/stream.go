@@ -78,9 +78,9 @@ func (s *stream) peek() int {
 	return int(s.buffer[s.next])
 }
 
-// take consumes the next byte if it is b.
-func (s *stream) take(b byte) bool {
-	found := s.peek() == int(b)
+// takeNewline consumes a newline, if one comes next.
+func (s *stream) takeNewline() bool {
+	found := s.peek() == '\n'
 	if found {
 		s.next++
 	}

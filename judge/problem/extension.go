@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -80,6 +81,12 @@ func decodeExtension(e *tree.Entry, x *Extension) error {
 	if x.Version > ExtensionVersion {
 		return fmt.Errorf("version %d needs a newer gavel; this one reads version %d", x.Version, ExtensionVersion)
 	}
+	if errors.Is(err, io.EOF) {
+		return errors.New("the file is empty")
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d: %w", 1+strings.Count(text[:min(int(syntax.Offset), len(text))], "\n"), err)
+	}
 	return err
 }
 
@@ -94,7 +101,7 @@ func (k *kattis) locateFiles() map[string]bool {
 		path, name, _ := strings.Cut(f.Name, ":")
 		name = cmp.Or(name, path)
 		e := k.root.Find(path)
-		if !e.IsFile() || !fs.ValidPath(name) {
+		if !e.IsFile() || !fs.ValidPath(name) || name == "." {
 			k.fail("%s names %q, which is not a file in the package", ExtensionFile, f.Name)
 			break
 		}

@@ -22,6 +22,7 @@ func (p *Problem) validate() error {
 		within("max_score", p.MaxScore, 0, largestScore),
 		within("passes", p.Passes, 0, 1000),
 		within("the memory limit", p.Limits.Memory, kib, maxMemory),
+		present("an attachment", p.Attachments...),
 		p.Limits.validate(),
 		p.validateGroup(&p.Tests, map[string]bool{}, 0),
 	}
@@ -34,7 +35,10 @@ func (p *Problem) validate() error {
 		}
 	}
 	for _, s := range p.Statements {
-		faults = append(faults, oneOf("markup", s.Markup, Markdown, HTML, LaTeX, PDF), present("a statement's text", s.Text))
+		faults = append(faults, oneOf("markup", s.Markup, Markdown, HTML, LaTeX, PDF), present("a statement's text", s.Text), present("an image", s.Images...))
+	}
+	for _, include := range p.Includes {
+		faults = append(faults, present("an included file", include.Files...))
 	}
 	checkers := []*Checker{p.Checker, p.Interactor}
 	for i := range p.InputValidators {
@@ -63,7 +67,7 @@ func (p Program) validate() error {
 	if len(p.Files) == 0 || p.Entry != "" && !fs.ValidPath(p.Entry) {
 		return fmt.Errorf("the program %q needs files, and an entry among them", p.Name)
 	}
-	return nil
+	return present("a file of "+p.Name, p.Files...)
 }
 
 func (p *Problem) validateGroup(g *Group, earlier map[string]bool, depth int) error {
@@ -100,7 +104,7 @@ func (p *Problem) validateGroup(g *Group, earlier map[string]bool, depth int) er
 }
 
 func (t *Test) validate() error {
-	fault := cmp.Or(present("input", t.Input), present("answer", t.Answer), t.Limits.validate(),
+	fault := cmp.Or(present("input", t.Input), present("answer", t.Answer), present("a file", t.Files...), t.Limits.validate(),
 		within("points", max(math.Abs(t.Points), math.Abs(t.FailPoints)), 0, largestScore),
 		oneOf("checker_score", t.CheckerScore, ScoreIgnored, ScoreForbidden, ScoreOptional, ScoreReplaces, ScoreRequired))
 	if rule := t.Comparison.Rule; fault == nil && !rule.IsTestlib() {
@@ -126,8 +130,8 @@ func within[T cmp.Ordered](what string, value, least, most T) error {
 	return nil
 }
 
-func present(what string, f File) error {
-	if f.Name == "" {
+func present(what string, files ...File) error {
+	if slices.ContainsFunc(files, func(f File) bool { return f.Name == "" }) {
 		return fmt.Errorf("%s is missing", what)
 	}
 	return nil

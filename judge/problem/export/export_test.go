@@ -111,6 +111,8 @@ func TestEditsAfterExportAreFollowedOrRefused(t *testing.T) {
 		"data/secret/test_group.yaml was changed":  edit("data/secret/test_group.yaml", "100", "50"),
 		"output_validator/rules.py was changed":    edit("output_validator/rules.py", "1e-4", "1"),
 		"the kind of problem was changed":          edit("problem.yaml", "[scoring]", "[pass-fail]"),
+		"the file is empty":                        {x: ""},
+		"line 2: invalid character":                edit(x, `"version"`, "version"),
 		"needs a newer gavel":                      edit(x, `"version": 1`, `"version": 2, "more": 1`),
 		`unknown field "colour"`:                   edit(x, `"scoring"`, `"colour"`),
 		`rule "fuzzy" is not supported`:            edit(x, `"lines"`, `"fuzzy"`),
