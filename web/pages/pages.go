@@ -34,7 +34,7 @@ func (p *Pages) Routes() []route.Route {
 
 		public(at(get, "/setup", service.OpRead, p.setUpForm)),
 		public(at(post, "/setup", service.OpSignIn, p.setUp)),
-		public(at(get, "/sign-in", service.OpRead, p.signInForm)),
+		public(at(get, "/sign-in", service.OpSignIn, p.signInForm)),
 		public(at(post, "/sign-in", service.OpSignIn, p.signIn)),
 		at(post, "/sign-out", service.OpWrite, p.signOut),
 		at(get, "/tokens", service.OpRead, p.tokens),
