@@ -23,6 +23,7 @@ const (
 	MaxSourceFiles = 200
 	MaxSourceSize  = 16 << 20
 	maxNameLength  = 255
+	maxFolderDepth = 16
 )
 
 // SourceFile is one submitted file. A lone one needs no name.
@@ -91,7 +92,8 @@ func checkFiles(files []SourceFile, limit int64) error {
 }
 
 func validName(name string) bool {
-	return fs.ValidPath(name) && len(name) <= maxNameLength && name[0] != '.' && !strings.ContainsFunc(name, unicode.IsControl)
+	return fs.ValidPath(name) && len(name) <= maxNameLength && strings.Count(name, "/") <= maxFolderDepth &&
+		name[0] != '.' && !strings.ContainsFunc(name, unicode.IsControl)
 }
 
 func namesClash(a, b string) bool {
