@@ -22,6 +22,8 @@ type Commands struct {
 	Verify verifyCommand `cmd:"" help:"Check packages: validate their inputs, and judge their own solutions against their labels."`
 	Run    runCommand    `cmd:"" help:"Compile a source and run it in the sandbox on standard input."`
 	Stress stressCommand `cmd:"" help:"Run a generator against two solutions until they differ, and save that input."`
+
+	Standings standingsCommand `cmd:"" help:"Print the final standings of a Contest API event feed, plain or gzipped, as TSV."`
 }
 
 // status is an exit status that needs no message.
