@@ -43,6 +43,25 @@ func (s *side) stop() {
 	<-s.ended
 }
 
+func (s *side) hasEnded() bool {
+	select {
+	case <-s.ended:
+		return true
+	default:
+		return false
+	}
+}
+
+// endsSoon waits a moment for the side to end.
+func (s *side) endsSoon() bool {
+	select {
+	case <-s.ended:
+		return true
+	case <-time.After(time.Millisecond):
+		return false
+	}
+}
+
 // interact runs the submission against the interactor, on two plain pipes.
 //
 // The verdict depends on what the submission sent, never on which side ended
@@ -55,7 +74,6 @@ func (s *submission) interact(ctx context.Context, slot *slot, p *pass) (o outco
 		return o, err
 	}
 	command := s.command(p)
-	command.Limits.Wall += p.limits.Time * p.wallFactor // It also waits while the interactor thinks.
 	hearing.command.Limits.Wall += command.Limits.Wall
 	held, err := connect(command, hearing.command)
 	defer closeAll(command.Stdin, command.Stdout, hearing.command.Stdin, hearing.command.Stdout, held)
@@ -74,31 +92,48 @@ func (s *submission) interact(ctx context.Context, slot *slot, p *pass) (o outco
 	select {
 	case <-jury.ended:
 	case <-author.ended:
-		if author.err != nil {
-			return o, author.err
-		}
-		if !failed() {
-			closeAll(held)
-			discard(command.Stdin, jury.ended, func(int, bool) bool { return false }, nil)
-		} else if deadline := time.Now().Add(catchUpTime); !discard(command.Stdin, jury.ended,
-			func(_ int, waiting bool) bool { return waiting || time.Now().After(deadline) }, slot.jury) {
+	}
+	switch {
+	case jury.hasEnded():
+	case author.err != nil:
+		return o, author.err
+	case failed():
+		if catchUp(jury, slot.jury, command.Stdin); !jury.hasEnded() {
 			jury.stop()
 			o.usage.Queued += jury.usage.Queued
 			return o, ctx.Err()
+		}
+	default:
+		closeAll(held)
+		for !jury.endsSoon() {
+			discard(command.Stdin)
 		}
 	}
 	if jury.err != nil || hearing.ruling.Verdict != verdict.AC {
 		author.stop()
 		return outcome{Ruling: hearing.ruling, usage: author.usage, left: hearing.left}, jury.err
 	}
-	cutOff := !discard(hearing.command.Stdin, author.ended, func(read int, _ bool) bool { return read > maxUnread }, nil)
+	unread := 0
+	for unread <= maxUnread && !author.endsSoon() {
+		unread += discard(hearing.command.Stdin)
+	}
 	closeAll(hearing.command.Stdin)
 	<-author.ended
-	if failed() && (!cutOff || o.Verdict != verdict.RE) {
+	if failed() && (unread <= maxUnread || o.Verdict != verdict.RE) {
 		return o, author.err
 	}
 	o.Ruling, o.left = hearing.ruling, hearing.left
 	return o, author.err
+}
+
+// catchUp lets the interactor go on until it has ended, or waits for more than the submission sent.
+func catchUp(jury *side, box *sandbox.Box, output *os.File) {
+	for deadline := time.Now().Add(catchUpTime); !jury.endsSoon() && time.Now().Before(deadline); {
+		// It may sleep on a full pipe, so look before emptying that.
+		if asleep := box.Asleep(); discard(output) == 0 && asleep {
+			return
+		}
+	}
 }
 
 // connect joins two commands, and returns a spare handle on the author's end of its output.
@@ -113,27 +148,11 @@ func connect(author, jury *sandbox.Command) (held *os.File, err error) {
 	return held, errors.Join(errs[:]...)
 }
 
-// discard empties a pipe that has lost its reader until its writer has ended,
-// which it reports, or until giveUp says so. That is told how much was read, and
-// whether the writer, if its box is given, waits for something other than this pipe.
-func discard(pipe *os.File, ended <-chan struct{}, giveUp func(read int, waiting bool) bool, writer *sandbox.Box) bool {
-	var buffer []byte
-	for read := 0; ; {
-		select {
-		case <-ended:
-			return true
-		case <-time.After(time.Millisecond):
-		}
-		asleep := writer != nil && writer.Asleep()
-		ready, _ := unix.IoctlGetInt(int(pipe.Fd()), unix.TIOCINQ)
-		if ready > len(buffer) {
-			buffer = make([]byte, ready)
-		}
-		n, _ := pipe.Read(buffer[:ready])
-		if read += n; giveUp(read, asleep && ready == 0) {
-			return false
-		}
-	}
+// discard empties a pipe that has lost its reader, without waiting, and returns how much it held.
+func discard(pipe *os.File) int {
+	ready, _ := unix.IoctlGetInt(int(pipe.Fd()), unix.TIOCINQ)
+	n, _ := pipe.Read(make([]byte, ready))
+	return n
 }
 
 func closeAll(files ...*os.File) {

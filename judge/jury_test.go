@@ -3,6 +3,8 @@ package judge
 import (
 	"archive/zip"
 	"bytes"
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -187,5 +189,32 @@ func TestCustomGrader(t *testing.T) {
 	}))
 	if r := expect(t, p, bash("echo 3"), verdict.AC); r.Score != 100 {
 		t.Errorf("one point, graded tenfold twice, scored %v", r.Score)
+	}
+}
+
+func TestScoreFiles(t *testing.T) {
+	// The output is the checker's exit status, and the file and number that it writes.
+	p := prepared(t, kattis("type: scoring", files{"output_validator/v.sh": `read status file n; [ $file ] && echo $n > $3/$file; exit $status`}))
+	for _, c := range []struct {
+		mode         problem.CheckerScore
+		output, want string
+	}{
+		{problem.ScoreOptional, "42", "AC 100"},
+		{problem.ScoreOptional, "42 score_multiplier.txt 0.25", "PARTIAL 25"},
+		{problem.ScoreOptional, "42 score.txt 101", "not between"},
+		{problem.ScoreOptional, "42 score.txt many", "no number"},
+		{problem.ScoreOptional, "43 score.txt 0", "that it rejected"},
+		{problem.ScoreReplaces, "43 score.txt 0", "WA 0"},
+		{problem.ScoreRequired, "42", "without writing"},
+		{problem.ScoreForbidden, "42 score.txt 1", "passed or failed"},
+		{problem.ScoreIgnored, "42 score.txt many", "AC 100"},
+	} {
+		for test := range p.Tests.All() {
+			test.CheckerScore = c.mode
+		}
+		r, err := shared.Judge(t.Context(), Job{Problem: p, Source: bash("echo " + c.output)})
+		if got := fmt.Sprint(r.Verdict, " ", r.Score, " ", err); !strings.Contains(got, c.want) {
+			t.Errorf("%q under %q: got %s, want %s", c.output, c.mode, got, c.want)
+		}
 	}
 }

@@ -42,7 +42,12 @@ func (s *submission) runPass(ctx context.Context, slot *slot, p *pass) (o outcom
 // command starts the submission on a pass, with nothing connected yet.
 func (s *submission) command(p *pass) *sandbox.Command {
 	limits := enforced(p.limits)
-	limits.Wall *= p.wallFactor
+	if s.interactor != nil {
+		limits.Wall += p.limits.Time // It also waits while the interactor thinks.
+	}
+	if p.patient {
+		limits.Wall *= starvedWallFactor
+	}
 	command := s.program.Command(limits, p.test.Args...)
 	command.Files = allOnDisk(slices.Concat(includeFor(s.Problem, s.program.Language).Files, p.test.Files))
 	return command

@@ -83,7 +83,9 @@ func collectInputs(work *os.Root, p *problem.Problem, generate []string, scratch
 			continue
 		}
 		// Test 7 may be written as 7, 07 or 007.
-		i := slices.IndexFunc(files, func(f sandbox.File) bool { return strings.TrimLeft(f.Name, "0") == strings.TrimLeft(test.GeneratedFile, "0") })
+		i := slices.IndexFunc(files, func(f sandbox.File) bool {
+			return strings.TrimLeft(f.Name, "0") == strings.TrimLeft(test.GeneratedFile, "0")
+		})
 		if i < 0 {
 			return fmt.Errorf("it wrote no file named %s", test.GeneratedFile)
 		}
@@ -124,7 +126,7 @@ func (s *submission) generateAnswers(ctx context.Context, scratch string) error 
 // generateAnswer keeps the main solution's output, or the log of its interactor.
 func (s *submission) generateAnswer(ctx context.Context, test *problem.Test, scratch string) error {
 	generous := problem.Limits{Time: juryLimits.CPU, Memory: juryLimits.Memory, Output: juryLimits.Output}
-	first := pass{test: test, limits: generous, wallFactor: 1, source: s.Source.Files[0].Data, input: onDisk(test.Input)}
+	first := pass{test: test, limits: generous, source: s.Source.Files[0].Data, input: onDisk(test.Input)}
 	save := saveAs(&test.Answer, test.Name+".ans", scratch)
 	return s.turn(ctx, generous.Memory, func(slot *slot) (err error) {
 		var o outcome

@@ -28,17 +28,17 @@ type outcome struct {
 type pass struct {
 	test   *problem.Test
 	limits problem.Limits
-	// wallFactor lengthens the wall limit.
-	wallFactor time.Duration
-	source     []byte
-	input      sandbox.File
+	// patient lengthens the wall limit, for a run that was starved before.
+	patient bool
+	source  []byte
+	input   sandbox.File
 	// carried is what the referee left on the pass before.
 	carried []sandbox.File
 }
 
 // runTest runs a test, and again if the machine may have decided its verdict.
 func (s *submission) runTest(ctx context.Context, slot *slot, test *problem.Test) (o outcome, err error) {
-	first := pass{test: test, limits: s.limits(test), wallFactor: 1, source: s.Source.Files[0].Data, input: onDisk(test.Input)}
+	first := pass{test: test, limits: s.limits(test), source: s.Source.Files[0].Data, input: onDisk(test.Input)}
 	attempt := func() (err error) {
 		if o, err = s.runPasses(ctx, slot, first); err == nil && o.Verdict == verdict.AC && s.checksLog(test) {
 			log, _ := findFile(o.left, check.OutputName)
@@ -53,7 +53,7 @@ func (s *submission) runTest(ctx context.Context, slot *slot, test *problem.Test
 	case err != nil:
 		return o, err
 	case o.Verdict == verdict.TLE && starved(&o.usage):
-		rerun, first.wallFactor = "the machine was too busy the first time", starvedWallFactor
+		rerun, first.patient = "the machine was too busy the first time", true
 	case o.Verdict == verdict.TLE && o.usage.Exceeded == sandbox.None:
 		rerun = fmt.Sprintf("the first run took %v, within 10%% of the limit", o.usage.CPU.Round(time.Millisecond))
 	case disturbance != nil:

@@ -45,7 +45,7 @@ func (j *Judge) Run(ctx context.Context, trial Trial) (_ Output, err error) {
 
 // try runs the submission once, in a turn of its own, and checks nothing.
 func (s *submission) try(ctx context.Context, test *problem.Test, input sandbox.File) (out Output, err error) {
-	p := &pass{test: test, limits: s.limits(test), wallFactor: 1, input: input}
+	p := &pass{test: test, limits: s.limits(test), input: input}
 	_, err = undisturbed(func() error {
 		return s.turn(ctx, p.limits.Memory, func(slot *slot) error {
 			usage, ruling, err := s.execute(ctx, slot, p, readInto(&out.Stdout, p.limits.Output))

@@ -58,8 +58,10 @@ func BenchmarkSubmissions(b *testing.B) {
 func BenchmarkCommandLine(b *testing.B) {
 	dir, binary := write(b, sums(testsEach)), servertest.Binary(b)
 	ms := race(9, map[string]func(){
-		"server":  viaAPI(b),
-		"command": func() { command(b, write(b, map[string]string{"a.cpp": distinct(usualCpp)}), binary, "judge", dir, "a.cpp") },
+		"server": viaAPI(b),
+		"command": func() {
+			command(b, write(b, map[string]string{"a.cpp": distinct(usualCpp)}), binary, "judge", dir, "a.cpp")
+		},
 	})
 	report(b, map[string]float64{"command-ms": ms["command"], "server-ms": ms["server"], "command/server": ms["command"] / ms["server"]})
 }

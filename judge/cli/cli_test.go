@@ -23,8 +23,8 @@ var files = map[string]string{
 	"double/submissions/accepted/old.hs":        "main = interact id",
 	"double/submissions/wrong_answer/two.sh":    "echo 2",
 	"double/submissions/run_time_error/fine.sh": "read n; echo $((n + n))",
-	"count.sh":                                  "echo $1",
-	"stress.in":                                 "keep me",
+	"count.sh":  "echo $1",
+	"stress.in": "keep me",
 }
 
 const right, wrong = "double/submissions/accepted/right.sh", "double/submissions/wrong_answer/two.sh"

@@ -36,8 +36,6 @@ func outlineJava(f File) (outline javaOutline) {
 					outline.mains = append(outline.mains, name)
 				}
 			}
-			fallthrough
-		default:
 			statement = append(statement, token)
 			continue
 		case ';':
@@ -52,6 +50,9 @@ func outlineJava(f File) (outline javaOutline) {
 			enclosing = append(enclosing, name)
 		case '}':
 			enclosing = enclosing[:max(len(enclosing)-1, 0)]
+		default:
+			statement = append(statement, token)
+			continue
 		}
 		statement = statement[:0]
 	}
