@@ -81,6 +81,14 @@ func (s *Scheduler) Begin(ctx context.Context) *Job {
 	return j
 }
 
+// BeginBatch gives turns to background work that no request waits for. Close it when done.
+func (s *Scheduler) BeginBatch(who Subject) *Job {
+	ticket := s.gate.ticket(context.Background())
+	j := &Job{scheduler: s, class: Batch, progress: &progress{wake: make(chan struct{}, 1), paced: true, ticket: ticket}}
+	s.locked(func(time.Duration) { s.joinLocked(j, who, nil).begun++ })
+	return j
+}
+
 func (s *Scheduler) joinLocked(j *Job, who Subject, place *pendingKey) *slotClass {
 	c := &s.classes[j.class]
 	c.added++

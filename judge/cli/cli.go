@@ -24,6 +24,7 @@ type Commands struct {
 	Stress stressCommand `cmd:"" help:"Run a generator against two solutions until they differ, and save that input."`
 
 	Standings standingsCommand `cmd:"" help:"Print the final standings of a Contest API event feed, plain or gzipped, as TSV."`
+	Collect   collectCommand   `cmd:"" help:"Judge a folder or zip that holds a subfolder of sources for each contestant."`
 }
 
 // status is an exit status that needs no message.
