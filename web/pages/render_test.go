@@ -3,7 +3,6 @@ package pages
 import (
 	"html"
 	"io/fs"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,13 +19,16 @@ import (
 
 func messageIDs(t *testing.T, l *locale) (ids []string) {
 	t.Helper()
-	var sections map[string]map[string]any
-	if _, err := toml.DecodeFS(assets.Translations, l.Tag+".toml", &sections); err != nil {
-		t.Fatal(err)
-	}
-	for section, messages := range sections {
-		for name := range maps.Keys(messages) {
-			ids = append(ids, section+"."+name)
+	for _, file := range must(fs.Glob(assets.Translations, "*"+l.Tag+".toml")) {
+		var sections map[string]map[string]any
+		must(toml.DecodeFS(assets.Translations, file, &sections))
+		for section, messages := range sections {
+			for name := range messages {
+				if slices.Contains(ids, section+"."+name) {
+					t.Errorf("%s defines %s.%s again", file, section, name)
+				}
+				ids = append(ids, section+"."+name)
+			}
 		}
 	}
 	slices.Sort(ids)
@@ -36,8 +38,11 @@ func messageIDs(t *testing.T, l *locale) (ids []string) {
 func TestEveryStringIsTranslated(t *testing.T) {
 	ids := messageIDs(t, locales[0])
 	for _, l := range locales[1:] {
-		if !slices.Equal(messageIDs(t, l), ids) {
-			t.Errorf("%s and %s have different messages", l.Tag, locales[0].Tag)
+		others := messageIDs(t, l)
+		for _, id := range slices.Concat(ids, others) {
+			if !slices.Contains(ids, id) || !slices.Contains(others, id) {
+				t.Errorf("only one of %s and %s has the message %s", l.Tag, locales[0].Tag, id)
+			}
 		}
 	}
 	names, err := fs.Glob(assets.Templates, "*.html")
@@ -82,10 +87,10 @@ func TestHighlightingKeepsTheText(t *testing.T) {
 	pieces := strings.Split("/*|*/|//|#|\"|'|'''|\\|`|{|(*|\n|<b>|&|if|1|字| ", "|")
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
-		for _, s := range syntaxes {
-			bare := spans.ReplaceAllString(string(highlight(strings.Fields(s.extensions)[0], text+"\n")), "")
+		for _, name := range strings.Fields("a.c a.java a.js a.py a.sh a.pas a.txt") {
+			bare := spans.ReplaceAllString(string(highlight(name, text+"\n")), "")
 			if strings.Contains(bare, "<") || html.UnescapeString(bare) != text {
-				t.Fatalf("%s gave %q", s.extensions, bare)
+				t.Fatalf("%s gave %q", name, bare)
 			}
 		}
 	})
