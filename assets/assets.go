@@ -17,7 +17,8 @@ var (
 	Static = folder("static")
 	// Templates has a file for each page, beside the layout and the parts that they share.
 	Templates = folder("templates")
-	// Translations has a go-i18n message file for each language, named by its tag.
+	// Translations has go-i18n message files, whose names end in their language's tag. Those
+	// in its folder phrases translate what the service and the judge say in English.
 	Translations = folder("translations")
 )
 

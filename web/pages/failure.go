@@ -18,7 +18,7 @@ type notice struct{ Title, Detail string }
 
 func noticeOf(r *route.Request, f *route.Failure) *notice {
 	l := localeOf(r)
-	n := &notice{Title: l.term("failure", f.Reason), Detail: sentence(f.Detail)}
+	n := &notice{Title: l.term("failure", f.Reason), Detail: sentence(l.say(f.Detail))}
 	switch {
 	case f.Rule != "":
 		n.Detail, _ = l.translate("error.retry", "Count", f.RetryAfter, "Rule", f.Rule)
@@ -37,8 +37,12 @@ func sentence(s string) string {
 	if size == 0 {
 		return ""
 	}
-	if !strings.HasSuffix(s, ".") && !strings.HasSuffix(s, "。") {
-		s += "."
+	if last, _ := utf8.DecodeLastRuneInString(s); !strings.ContainsRune(".。?？", last) {
+		if strings.ContainsFunc(s, func(r rune) bool { return unicode.Is(unicode.Han, r) }) && first >= utf8.RuneSelf {
+			s += "。"
+		} else {
+			s += "."
+		}
 	}
 	return string(unicode.ToUpper(first)) + s[size:]
 }

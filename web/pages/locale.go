@@ -3,6 +3,7 @@ package pages
 import (
 	"cmp"
 	"html/template"
+	"io/fs"
 	"sync"
 	"time"
 
@@ -21,21 +22,30 @@ const localeCookie = "gavel_locale"
 type locale struct {
 	Tag, Name string
 	localizer func() *i18n.Localizer
+	phrases   func() []phrase
 	templates sync.Map // by name
 }
 
-// locales has one entry for each file of translations. The first is the default.
+// locales has one entry for each tag among the files of translations. The first is the default.
 var locales = []*locale{newLocale("en", "English"), newLocale("zh-Hans", "简体中文")}
 
 func newLocale(tag, name string) *locale {
-	return &locale{Tag: tag, Name: name, localizer: sync.OnceValue(func() *i18n.Localizer {
+	return &locale{Tag: tag, Name: name, phrases: sync.OnceValue(func() []phrase { return readPhrases(tag) }), localizer: sync.OnceValue(func() *i18n.Localizer {
 		bundle := i18n.NewBundle(language.Make(tag))
 		bundle.RegisterUnmarshalFunc("toml", toml.Unmarshal)
-		if _, err := bundle.LoadMessageFileFS(assets.Translations, tag+".toml"); err != nil {
-			panic(err) // the file is embedded
+		for _, name := range must(fs.Glob(assets.Translations, "*"+tag+".toml")) {
+			must(bundle.LoadMessageFileFS(assets.Translations, name))
 		}
 		return i18n.NewLocalizer(bundle, tag)
 	})}
+}
+
+// must is for reading embedded files, which fails only if the binary was built from broken ones.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }
 
 var localeMatcher = sync.OnceValue(func() language.Matcher {
@@ -82,8 +92,8 @@ func (l *locale) template(name string) (*template.Template, error) {
 	if t, ok := cached.(*template.Template); ok {
 		return t, nil
 	}
-	t, err := template.New(name).Funcs(functions).Funcs(template.FuncMap{"t": l.translate, "term": l.term}).
-		ParseFS(assets.Templates, "layout.html", "parts.html", name+".html")
+	t, err := template.New(name).Funcs(functions).Funcs(template.FuncMap{"t": l.translate, "term": l.term, "say": l.say}).
+		ParseFS(assets.Templates, "layout.html", "*parts.html", name+".html")
 	if err == nil {
 		l.templates.Store(name, t)
 	}

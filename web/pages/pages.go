@@ -5,8 +5,11 @@ package pages
 import (
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gofiber/fiber/v2"
 
 	"gavel/web/route"
 	"gavel/web/service"
@@ -18,16 +21,26 @@ type Pages struct{ service *service.Service }
 // New is quick: templates and translations are read when they are first needed.
 func New(s *service.Service) *Pages { return &Pages{s} }
 
+const get, post = http.MethodGet, http.MethodPost
+
+func at(method, path string, op *service.Operation, handle func(*route.Request) error) route.Route {
+	return route.Route{Method: method, Path: path, Operation: op, Handle: handle}
+}
+
+func public(r route.Route) route.Route {
+	r.Public = true
+	return r
+}
+
 // Routes lists the pages' routes.
 func (p *Pages) Routes() []route.Route {
-	const get, post = http.MethodGet, http.MethodPost
-	at := func(method, path string, op *service.Operation, handle func(*route.Request) error) route.Route {
-		return route.Route{Method: method, Path: path, Operation: op, Handle: handle}
-	}
-	public := func(r route.Route) route.Route {
-		r.Public = true
-		return r
-	}
+	return slices.Concat(
+		p.baseRoutes(),
+		p.collectionRoutes(),
+	)
+}
+
+func (p *Pages) baseRoutes() []route.Route {
 	return []route.Route{
 		at(get, "/static/:version/*", service.OpStatic, serveStatic),
 		at(get, "/language/:tag", service.OpStatic, chooseLocale),
@@ -92,10 +105,12 @@ func withQuery(path string, pairs ...string) string {
 
 func problemPath(id string) string { return "/problems/" + url.PathEscape(id) }
 
-func numberInPath(r *route.Request) (uint64, error) {
-	id, err := strconv.ParseUint(r.Params("id"), 10, 64)
+func numberInPath(r *route.Request) (uint64, error) { return numberNamed(r, "id") }
+
+func numberNamed(r *route.Request, parameter string) (uint64, error) {
+	id, err := strconv.ParseUint(r.Params(parameter), 10, 64)
 	if err != nil {
-		return 0, service.Errorf(service.NotFound, "%.40q is not a number.", r.Params("id"))
+		return 0, fiber.ErrNotFound
 	}
 	return id, nil
 }

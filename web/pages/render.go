@@ -71,7 +71,13 @@ var functions = template.FuncMap{
 	"kilobytes":   func(kb int64) string { return size(kb << 10) },
 	"bytes":       size,
 	"stamp":       func(t time.Time) string { return t.Format(time.RFC3339) },
-	"clock":       func(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05 MST") },
+	"clock":       func(t time.Time) string { return t.Local().Format(time.DateTime) + " " + offset(t.Local()) },
+	"zoned":       zoned,
+	"offset":      offset,
+	"timeField":   timeField,
+	"zones":       func() []string { return commonZones },
+	"serverZone":  func() string { return offset(time.Now()) },
+	"left":        func(t time.Time) int64 { return time.Until(t).Milliseconds() },
 }
 
 // number writes a score or a rate with two decimals at most.

@@ -24,7 +24,10 @@ export async function follow(part) {
     if (!stale.hidden) return;
 
     const focused = document.activeElement && part.contains(document.activeElement) ? focusable(part).indexOf(document.activeElement) : -1;
+    const scrolled = Array.from(part.querySelectorAll(".rows"), (rows) => [rows.scrollLeft, rows.scrollTop]);
     part.innerHTML = reply.text;
+    part.querySelectorAll(".rows").forEach((rows, i) => ([rows.scrollLeft, rows.scrollTop] = scrolled[i] || [0, 0]));
+    part.dispatchEvent(new Event("live", { bubbles: true }));
     localiseTimes(part);
     const successor = focusable(part)[focused];
     if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });

@@ -4,12 +4,21 @@ import { forgetDraftsOnSignOut } from "./drafts.js";
 import { typesetFormulas } from "./formulas.js";
 import { follow } from "./live.js";
 import { enhanceSubmitForm } from "./submit.js";
-import { localiseTimes } from "./times.js";
+import { localiseTimes, suggestZone } from "./times.js";
 
 document.documentElement.classList.add("scripted");
 enableCopying();
 forgetDraftsOnSignOut();
 localiseTimes(document);
+suggestZone();
+
+// On the document, so that parts of a live page are covered too.
+document.addEventListener("click", (event) => {
+  const button = event.target instanceof Element && event.target.closest("button");
+  if (!button) return;
+  if (button.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
+  if ("print" in button.dataset) print();
+});
 
 for (const form of document.forms) {
   if (form.id === "submit") enhanceSubmitForm(form);
