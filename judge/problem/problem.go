@@ -21,6 +21,8 @@ type Problem struct {
 	Statements  []Statement `json:"statements,omitempty"`
 	Samples     []Sample    `json:"samples,omitempty"`
 	Attachments []File      `json:"attachments,omitempty"`
+	// Starters is the code that a contestant begins with, by language family.
+	Starters map[string]string `json:"starters,omitempty"`
 
 	Limits Limits `json:"limits"`
 	// TimeRule derives Limits.Time from the solutions while that is zero.
@@ -51,6 +53,8 @@ type Problem struct {
 	Grader *Program `json:"grader,omitempty"`
 
 	Tests Group `json:"tests"`
+	// FirstComparison is the rule that was chosen before there was a test to hold it.
+	FirstComparison Comparison `json:"first_comparison,omitzero"`
 	// MaxScore is the full score, or 0 where scores are unbounded.
 	MaxScore float64 `json:"max_score"`
 	// Scoring says how the verdict and the score relate.
