@@ -15,6 +15,9 @@ type Credential struct {
 	ID      string    `json:"id"`
 	User    uint64    `json:"user"`
 	Created time.Time `json:"created"`
+	// Address and Device tell where a session was opened.
+	Address string `json:"address,omitempty"`
+	Device  string `json:"device,omitempty"`
 	// Expires is zero for a token.
 	Expires time.Time `json:"expires,omitzero"`
 }

@@ -17,6 +17,8 @@ const (
 	userTerm    = 'u' // user id; see unjudged
 	problemTerm = 'p' // problem id, 0
 	verdictTerm = 'v' // verdict, 0
+	eventTerm   = 'e' // event, 0
+	courseTerm  = 'c' // course id
 	triedTerm   = 't' // user id, problem id, 0, then 1 for AC or 0
 )
 
@@ -25,6 +27,8 @@ type Filter struct {
 	User    uint64
 	Problem string
 	Verdict verdict.Verdict
+	Event   string
+	Course  uint64
 	// Before selects the submissions with a smaller id.
 	Before uint64
 
@@ -41,6 +45,12 @@ func (f Filter) terms() (terms [][]byte) {
 	if f.Verdict != "" {
 		terms = append(terms, []byte(string(verdictTerm)+string(f.Verdict)+"\x00"))
 	}
+	if f.Event != "" {
+		terms = append(terms, []byte(string(eventTerm)+f.Event+"\x00"))
+	}
+	if f.Course != 0 {
+		terms = append(terms, append([]byte{courseTerm}, key(f.Course)...))
+	}
 	return terms
 }
 
@@ -50,7 +60,7 @@ func indexKeys(sub *Submission) [][]byte {
 	if sub == nil {
 		return nil
 	}
-	filter := Filter{Problem: sub.Problem}
+	filter := Filter{Problem: sub.Problem, Event: sub.Event, Course: sub.Course}
 	if sub.Outcome != nil {
 		filter.User, filter.Verdict = sub.User, sub.Outcome.Verdict
 	}
@@ -88,7 +98,7 @@ func reindex(tx *bolt.Tx, before, after *Submission) error {
 			}
 		}
 	}
-	return nil
+	return putTry(tx, after)
 }
 
 // newest returns the largest id that matches, or 0. The terms take turns to skip
@@ -132,18 +142,44 @@ func atMost(cursor *bolt.Cursor, term []byte, limit uint64) uint64 {
 }
 
 // Submissions returns up to limit submissions that match, newest first.
-func (s *Store) Submissions(f Filter, limit int) (list []Submission, err error) {
-	f.unjudged = s.unjudged.of(f.User)
+func (s *Store) Submissions(f Filter, limit int) ([]Submission, error) {
+	return s.Select([]Filter{f}, limit, func(Submission) bool { return true })
+}
+
+// EachSubmission yields every submission that matches, newest first.
+func (s *Store) EachSubmission(f Filter, use func(Submission)) error {
+	_, err := s.Select([]Filter{f}, 1, func(sub Submission) bool {
+		use(sub)
+		return false
+	})
+	return err
+}
+
+// Select returns up to limit submissions that match any of the filters and that
+// keep accepts, newest first. keep runs within a read, and may not use the disk.
+func (s *Store) Select(filters []Filter, limit int, keep func(Submission) bool) (list []Submission, err error) {
+	filters = slices.Clone(filters)
+	for i, f := range filters {
+		filters[i].unjudged = s.unjudged.of(f.User)
+	}
 	err = s.db.View(func(tx *bolt.Tx) error {
-		for len(list) < limit {
-			if f.Before = f.newest(tx); f.Before == 0 {
-				break
-			}
-			sub, err := get[Submission](tx.Bucket(submissionsBucket), key(f.Before))
+		next := make([]uint64, len(filters))
+		for i, f := range filters {
+			next[i] = f.newest(tx)
+		}
+		for id := slices.Max(next); id != 0 && len(list) < limit; id = slices.Max(next) {
+			sub, err := get[Submission](tx.Bucket(submissionsBucket), key(id))
 			if err != nil {
 				return err
 			}
-			list = append(list, sub)
+			if keep(sub) {
+				list = append(list, sub)
+			}
+			for i, f := range filters {
+				if f.Before = id; next[i] == id {
+					next[i] = f.newest(tx)
+				}
+			}
 		}
 		return nil
 	})

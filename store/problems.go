@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -21,6 +22,10 @@ type Problem struct {
 	Number    uint64 `json:"number"` // the order of first import
 	Version   uint64 `json:"version"`
 	Published bool   `json:"published"`
+	// Owner is the teacher who may change it beside the admins, or 0.
+	Owner uint64 `json:"owner,omitempty"`
+	// MaxScores holds each version's full score, the first version's first.
+	MaxScores []float64 `json:"max_scores"`
 	// Name, Title, Tags and Limits repeat the current version's.
 	Name   string         `json:"name"`
 	Title  string         `json:"title"`
@@ -36,6 +41,8 @@ type problems struct {
 	mu     sync.RWMutex
 	byID   map[string]Problem
 	loaded map[string]*problem.Problem
+	// ordered is nil after a change.
+	ordered []Problem
 }
 
 func (ps *problems) load(tx *bolt.Tx) error {
@@ -48,20 +55,21 @@ func versionKey(id string, version uint64) []byte {
 }
 
 // AddVersion stores content, whose files are staged, as the next version of the
-// problem id. A new problem starts hidden.
-func (s *Store) AddVersion(id, fingerprint string, content *problem.Problem, now time.Time) (p Problem, err error) {
+// problem id. A new problem starts hidden, and belongs to owner.
+func (s *Store) AddVersion(id, fingerprint string, owner uint64, content *problem.Problem, now time.Time) (p Problem, err error) {
 	err = s.updateWithFiles(content.Files(), func(tx *bolt.Tx) (err error) {
 		list := tx.Bucket(problemsBucket)
 		if stored := list.Get([]byte(id)); stored != nil {
 			p, err = decode[Problem](stored)
 		} else {
-			p = Problem{ID: id}
+			p = Problem{ID: id, Owner: owner}
 			p.Number, err = list.NextSequence()
 		}
 		if err != nil {
 			return err
 		}
 		p.Version++
+		p.MaxScores = append(p.MaxScores, content.MaxScore)
 		p.Name, p.Title, p.Tags, p.Limits = content.Name, content.Title, content.Tags, content.Limits
 		p.Fingerprint, p.Updated = fingerprint, now
 		if err := put(tx.Bucket(versionsBucket), versionKey(id, p.Version), content); err != nil {
@@ -88,7 +96,7 @@ func (s *Store) putProblem(tx *bolt.Tx, p Problem) error {
 	tx.OnCommit(func() {
 		s.problems.mu.Lock()
 		defer s.problems.mu.Unlock()
-		s.problems.byID[p.ID] = p
+		s.problems.byID[p.ID], s.problems.ordered = p, nil
 	})
 	return put(tx.Bucket(problemsBucket), []byte(p.ID), p)
 }
@@ -101,11 +109,22 @@ func (s *Store) Problem(id string) (Problem, bool) {
 	return p, ok
 }
 
-// Problems returns every problem's entry, in no order.
+// Problems returns every problem's entry, in the order of first import. The slice is shared.
 func (s *Store) Problems() []Problem {
-	s.problems.mu.RLock()
-	defer s.problems.mu.RUnlock()
-	return slices.AppendSeq(make([]Problem, 0, len(s.problems.byID)), maps.Values(s.problems.byID))
+	s.problems.mu.Lock()
+	defer s.problems.mu.Unlock()
+	if s.problems.ordered == nil {
+		s.problems.ordered = slices.SortedFunc(maps.Values(s.problems.byID), func(a, b Problem) int { return cmp.Compare(a.Number, b.Number) })
+	}
+	return s.problems.ordered
+}
+
+// MaxScore is the full score of one of the problem's versions, or 0 if there is none.
+func (p Problem) MaxScore(version uint64) float64 {
+	if version-1 >= uint64(len(p.MaxScores)) {
+		return 0
+	}
+	return p.MaxScores[version-1]
 }
 
 // Version returns one version of a problem, with its files' paths in the store.

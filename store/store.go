@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -50,8 +51,25 @@ var (
 	quotasBucket      = []byte("quotas")      // token bucket's key → its state
 	jobsBucket        = []byte("jobs")        // job id → Job
 
+	coursesBucket     = []byte("courses")     // course id → Course
+	assignmentsBucket = []byte("assignments") // assignment id → Assignment
+	triesBucket       = []byte("tries")       // event, 0, user id, submission id → Try, packed
+	commentsBucket    = []byte("comments")    // submission id → its Comments
+	auditBucket       = []byte("audit")       // entry id → AuditEntry
+
+	collectionsBucket = []byte("collections") // collection id → Collection
+	collectedBucket   = []byte("collected")   // collection id, index → collect.Contestant
+
 	formatKey = []byte("format")
 )
+
+// buckets are made at start where they are missing.
+var buckets = [][]byte{
+	metaBucket, usersBucket, credentialsBucket, problemsBucket, versionsBucket, filesBucket, submissionsBucket,
+	sourcesBucket, resultsBucket, indexBucket, queueBucket, keysBucket, quotasBucket, jobsBucket,
+	coursesBucket, assignmentsBucket, triesBucket, commentsBucket, auditBucket,
+	collectionsBucket, collectedBucket,
+}
 
 // Store is an open data folder. It is safe for concurrent use.
 type Store struct {
@@ -70,6 +88,9 @@ type Store struct {
 	problems problems
 	keys     keys
 	unjudged unjudged
+	school
+
+	Collections Table[Collection]
 }
 
 // Open opens the data folder dir, creating it if need be.
@@ -102,13 +123,15 @@ func Open(dir string) (*Store, error) {
 
 func (s *Store) load() error {
 	var format uint64
+	var incomplete bool
 	err := s.db.View(func(tx *bolt.Tx) error {
 		if meta := tx.Bucket(metaBucket); meta != nil {
 			format = number(meta.Get(formatKey))
 		}
+		incomplete = slices.ContainsFunc(buckets, func(name []byte) bool { return tx.Bucket(name) == nil })
 		return nil
 	})
-	if err == nil && format == 0 {
+	if err == nil && incomplete && format <= Format {
 		err = errors.Join(s.db.Update(create), syncPath(s.dir), syncPath(filepath.Dir(s.dir)))
 	}
 	if err != nil {
@@ -118,7 +141,7 @@ func (s *Store) load() error {
 		return fmt.Errorf("its data has format %d, from a newer gavel, and this one reads up to %d: upgrade gavel", format, Format)
 	}
 	err = s.db.View(func(tx *bolt.Tx) error {
-		return errors.Join(s.accounts.load(tx), s.problems.load(tx), s.keys.load(tx), s.unjudged.load(tx))
+		return errors.Join(s.accounts.load(tx), s.problems.load(tx), s.keys.load(tx), s.unjudged.load(tx), s.loadCollections(tx), s.loadSchool(tx))
 	})
 	if err != nil {
 		return err
@@ -127,11 +150,8 @@ func (s *Store) load() error {
 }
 
 func create(tx *bolt.Tx) error {
-	for _, name := range [][]byte{
-		metaBucket, usersBucket, credentialsBucket, problemsBucket, versionsBucket, filesBucket, submissionsBucket,
-		sourcesBucket, resultsBucket, indexBucket, queueBucket, keysBucket, quotasBucket, jobsBucket,
-	} {
-		if _, err := tx.CreateBucket(name); err != nil {
+	for _, name := range buckets {
+		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
 			return err
 		}
 	}

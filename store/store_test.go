@@ -161,7 +161,7 @@ func TestVersionsKeepTheirFilesAndShareEqualOnes(t *testing.T) {
 	s := open(t)
 	for _, contents := range [][]string{{"old", "shared"}, {"new", "shared"}} {
 		p, scratch := s.staged(contents...)
-		_, err := s.AddVersion("a", contents[0], p, noon)
+		_, err := s.AddVersion("a", contents[0], 0, p, noon)
 		check(t, err)
 		scratch.Remove()
 	}
@@ -183,7 +183,7 @@ func TestVersionsKeepTheirFilesAndShareEqualOnes(t *testing.T) {
 func TestFilesWithoutARecordDoNotStay(t *testing.T) {
 	s := open(t)
 	p, scratch := s.staged("kept")
-	_, err := s.AddVersion("a", "", p, noon)
+	_, err := s.AddVersion("a", "", 0, p, noon)
 	check(t, err)
 	scratch.Remove()
 

@@ -18,6 +18,10 @@ type Submission struct {
 	Problem  string    `json:"problem"`
 	Language string    `json:"language,omitempty"`
 	Time     time.Time `json:"time"` // when its last byte arrived
+	// Event is what graded work is for, such as "assignment:12". It is empty for practice.
+	Event string `json:"event,omitempty"`
+	// Course is that of the assignment, if the event is one.
+	Course uint64 `json:"course,omitempty"`
 	// Outcome is nil until a result is stored.
 	Outcome *Outcome `json:"outcome,omitempty"`
 }
@@ -131,6 +135,11 @@ func (s *Store) Submission(id uint64) (sub Submission, result *verdict.Result, e
 		return err
 	})
 	return sub, result, err
+}
+
+// Summary returns a submission without its result.
+func (s *Store) Summary(id uint64) (Submission, error) {
+	return read[Submission](s, submissionsBucket, key(id))
 }
 
 // Entry returns a submission's queue entry.

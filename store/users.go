@@ -17,6 +17,7 @@ type Role string
 // The roles. Service is for bulk grading: it has no quota and no pending count.
 const (
 	Admin   Role = "admin"
+	Teacher Role = "teacher"
 	Student Role = "student"
 	Service Role = "service"
 )
@@ -27,6 +28,10 @@ type User struct {
 	ID   uint64 `json:"id"`
 	Name string `json:"name"` // unique, whatever the letter case
 	Role Role   `json:"role"`
+	// DisplayName is what people call its owner. It need not be unique.
+	DisplayName string `json:"display_name,omitempty"`
+	// Creator is the teacher who made the account, or 0.
+	Creator uint64 `json:"creator,omitempty"`
 	// PasswordHash is empty for an account that has tokens only.
 	PasswordHash string `json:"password_hash,omitempty"`
 	// OwnTenant gives the account a tenant's share of the judge to itself.

@@ -15,6 +15,11 @@ import (
 // readArrival reads the terms that a request's headers state.
 func readArrival(v *visit) (service.Arrival, error) {
 	arrival := service.Arrival{Operation: v.route.Operation, BodySize: v.body.size}
+	for _, kind := range []string{"assignment", "contest"} {
+		if id := v.Params(kind); id != "" {
+			arrival.Event = kind + ":" + id
+		}
+	}
 	if v.body.size < 0 {
 		arrival.BodySize = v.body.limit
 	}

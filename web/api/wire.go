@@ -57,11 +57,12 @@ func reply(r *route.Request, status int) func(value any, err error) error {
 	}
 }
 
-// pathNumber reads the :id of a numbered thing.
+// pathNumber reads the parameter named after a numbered thing, or else :id.
 func pathNumber(r *route.Request, what string) (uint64, error) {
-	id, err := strconv.ParseUint(r.Params("id"), 10, 64)
+	text := r.Params(what, r.Params("id"))
+	id, err := strconv.ParseUint(text, 10, 64)
 	if err != nil {
-		return 0, service.Errorf(service.NotFound, "There is no %s %.40q.", what, r.Params("id"))
+		return 0, service.Errorf(service.NotFound, "There is no %s %.40q.", what, text)
 	}
 	return id, nil
 }

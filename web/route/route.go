@@ -34,6 +34,8 @@ type Route struct {
 	// Public lets in callers who are not signed in.
 	Public bool
 	Handle func(*Request) error
+	// Contract describes a route of the API. It is nil for a page.
+	Contract *Contract
 }
 
 // Request is a request that has been let in. Its body has been read, unless its

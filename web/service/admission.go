@@ -26,6 +26,8 @@ type Operation struct {
 	kind  admit.Kind
 	needs admit.Resource
 	staff bool
+	// graded means that an event may raise it to the critical class.
+	graded bool
 }
 
 const (
@@ -45,20 +47,23 @@ var (
 	// OpStatic needs no identity, quota or permit: embedded files and health checks.
 	OpStatic = &Operation{Name: "static", Timeout: quick}
 	// OpRead reads one thing, and OpList a list that may come from the cache.
-	OpRead = &Operation{Name: "read", Timeout: quick, class: admit.Interactive, kind: admit.Read}
+	OpRead = &Operation{Name: "read", Timeout: quick, class: admit.Interactive, kind: admit.Read, graded: true}
 	OpList = &Operation{Name: "list", Timeout: quick, class: admit.Interactive, kind: admit.View}
 	// OpWatch waits for a verdict.
 	OpWatch = &Operation{Name: "watch", Timeout: MaxWait + quick, Lingers: true, class: admit.Interactive, kind: admit.Read}
 	// OpWrite is a small change to the caller's own account.
-	OpWrite = &Operation{Name: "write", BodyLimit: formLimit, Timeout: quick, class: admit.Interactive, kind: admit.Write}
+	OpWrite = &Operation{Name: "write", BodyLimit: formLimit, Timeout: quick, class: admit.Interactive, kind: admit.Write, graded: true}
 	// OpSignIn checks or sets a password for someone who is not signed in.
 	OpSignIn = &Operation{Name: "sign-in", BodyLimit: formLimit, Timeout: quick, class: admit.SignIn, kind: admit.Write}
-	// OpSubmit is a practice submission. Graded work is the same in class Critical.
-	OpSubmit = &Operation{Name: "submit", BodyLimit: 32 << 20, Timeout: 5 * time.Minute, class: admit.Interactive, kind: admit.Submit}
+	// OpSubmit is a submission.
+	OpSubmit = &Operation{Name: "submit", BodyLimit: 32 << 20, Timeout: 5 * time.Minute, class: admit.Interactive, kind: admit.Submit, graded: true}
 	// OpRun is a custom run.
 	OpRun = &Operation{Name: "run", BodyLimit: 8 << 20, Timeout: 2 * time.Minute, Lingers: true, class: admit.Interactive, kind: admit.Run}
 	// OpOperate is an admin's quick read or change: accounts, publishing, jobs, admission, metrics.
+	// A teacher's is interactive.
 	OpOperate = &Operation{Name: "operate", BodyLimit: formLimit, Timeout: quick, class: admit.Control, kind: admit.Write, staff: true}
+	// OpManage is a teacher's change, such as to a course or to homework.
+	OpManage = &Operation{Name: "manage", BodyLimit: 512 << 10, Timeout: quick, class: admit.Interactive, kind: admit.Write, staff: true}
 	// OpImport uploads a package or a bank.
 	OpImport = &Operation{
 		Name: "import", BodyLimit: 8 << 30, Timeout: 6 * time.Hour, Streams: true,
@@ -71,6 +76,8 @@ var (
 // Arrival is what a request's headers tell admission.
 type Arrival struct {
 	Operation *Operation
+	// Event is the assignment or contest that the path names, if it does.
+	Event string
 	// BodySize is the body's stated length, or the operation's limit if it states none.
 	BodySize int64
 	// Deadline is the caller's own, or zero.
@@ -97,11 +104,12 @@ func (p Pass) Done(ok bool) {
 func (s *Service) Admit(ctx context.Context, c *Caller, a Arrival) (context.Context, Pass, error) {
 	op := a.Operation
 	if op.staff {
-		if err := c.mustBeAdmin(); err != nil {
+		if err := c.mustBeTeacher(); err != nil {
 			return nil, Pass{}, err
 		}
 	}
-	request := admit.Request{Subject: c.subject(op), Class: op.class, Kind: op.kind, Needs: op.needs, Cost: 1, Deadline: a.Deadline, Retry: a.Retry}
+	class, tenant := s.terms(*c, op, a.Event, time.Now())
+	request := admit.Request{Subject: c.subject(op, tenant), Class: class, Kind: op.kind, Needs: op.needs, Cost: 1, Deadline: a.Deadline, Retry: a.Retry}
 	if op.Streams {
 		request.Cost = streamCost
 	} else if a.BodySize >= largeBody {
@@ -137,8 +145,8 @@ func (s *Service) claimKey(ctx context.Context, c *Caller) (err error) {
 	return err
 }
 
-func (c Caller) subject(op *Operation) admit.Subject {
-	subject := admit.Subject{Token: c.Credential, Tenant: c.tenant(), Route: op.Name, Address: c.Address}
+func (c Caller) subject(op *Operation, tenant string) admit.Subject {
+	subject := admit.Subject{Token: c.Credential, Tenant: tenant, Route: op.Name, Address: c.Address}
 	if c.User != nil {
 		subject.User, subject.Role = c.User.Name, string(c.User.Role)
 	}

@@ -50,6 +50,7 @@ func (b backlog) Lease(id uint64) (queue.Lease, error) {
 		lease.Source.Files = append(lease.Source.Files, judge.SourceFile(f))
 	}
 	lease.Problem, err = b.store.Version(p.ID, p.Version)
+	lease.Problem = b.adapted(sub.Event, lease.Problem)
 	return lease, errors.Join(err, submissionErr, sourceErr)
 }
 
@@ -59,6 +60,9 @@ func (b backlog) Finish(lease queue.Lease, result verdict.Result) error {
 		return orGone(err)
 	}
 	b.gate.Changed(submissionsTopic, "")
+	if sub, err := b.store.Summary(lease.ID); err == nil {
+		b.tellSteward(sub)
+	}
 	if lease.Attempt != 0 {
 		b.wakeJobs()
 	}

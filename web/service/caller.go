@@ -30,6 +30,9 @@ func Local() Caller { return Caller{User: &store.User{Name: "(local)", Role: sto
 // IsAdmin reports whether the caller is an admin.
 func (c Caller) IsAdmin() bool { return c.User != nil && c.User.Role == store.Admin }
 
+// IsTeacher reports whether the caller is a teacher or an admin.
+func (c Caller) IsTeacher() bool { return c.IsAdmin() || c.User != nil && c.User.Role == store.Teacher }
+
 // MustBeSignedIn returns an error for an anonymous caller.
 func (c Caller) MustBeSignedIn() error {
 	if c.User == nil {
@@ -43,6 +46,13 @@ func (c Caller) mustBeAdmin() error {
 		return err
 	}
 	return &Error{Forbidden, "Only an admin may do this."}
+}
+
+func (c Caller) mustBeTeacher() error {
+	if err := c.MustBeSignedIn(); err != nil || c.IsTeacher() {
+		return err
+	}
+	return &Error{Forbidden, "Only a teacher or an admin may do this."}
 }
 
 func (c Caller) actsFor(user uint64) bool { return c.IsAdmin() || c.User != nil && c.User.ID == user }

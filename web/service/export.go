@@ -14,9 +14,9 @@ type Package struct {
 	Write    func(io.Writer) error
 }
 
-// Export returns one version of a problem, 0 being the current one, for an admin.
+// Export returns one version of a problem, 0 being the current one, for its owner.
 func (s *Service) Export(c Caller, id string, version uint64) (Package, error) {
-	if err := c.mustBeAdmin(); err != nil {
+	if _, err := s.managedProblem(c, id); err != nil {
 		return Package{}, err
 	}
 	return ExportFrom(s.store, id, version)

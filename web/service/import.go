@@ -13,13 +13,15 @@ import (
 	"strings"
 )
 
+var errForeignProblem = &Error{Forbidden, "That id belongs to a problem of someone else's. Choose another."}
+
 // ImportOptions say what to do with the problems of a package or bank.
 type ImportOptions struct {
 	// Publish shows the problems at once. Without it a new problem is hidden,
 	// and a known one stays as it is.
-	Publish bool
+	Publish bool `json:"publish"`
 	// Problem is the id for a single problem, replacing what has that id.
-	Problem string
+	Problem string `json:"problem"`
 }
 
 // Change is what an import did to a problem.
@@ -53,7 +55,7 @@ type Skipped struct {
 
 func (s Skipped) String() string { return strings.TrimPrefix(s.Name+": "+s.Reason, ": ") }
 
-// Import reads a package or bank from body, problem by problem, for an admin.
+// Import reads a package or bank from body, problem by problem, for a teacher.
 // name is the file's name, if it is known. It is an error if no problem could be imported.
 func (s *Service) Import(ctx context.Context, c Caller, name string, body io.Reader, options ImportOptions) (ImportReport, error) {
 	return s.importing(ctx, c, options, func(scratch string) (string, error) {
@@ -95,11 +97,14 @@ func (s *Service) ImportExamples(ctx context.Context, examples fs.FS, names []st
 
 // importing imports the package whose path fetch returns, given an empty folder.
 func (s *Service) importing(ctx context.Context, c Caller, options ImportOptions, fetch func(dir string) (string, error)) (ImportReport, error) {
-	if err := c.mustBeAdmin(); err != nil {
+	if err := c.mustBeTeacher(); err != nil {
 		return ImportReport{}, err
 	}
 	if options.Problem != "" && options.Problem != slug(options.Problem) {
 		return ImportReport{}, Errorf(Invalid, "A problem's id has up to %d letters, digits and the marks _ . -, as in %q.", maxIDLength, slug(options.Problem))
+	}
+	if p, taken := s.store.Problem(options.Problem); taken && !c.manages(&p) {
+		return ImportReport{}, errForeignProblem
 	}
 	scratch, err := s.store.NewScratch()
 	if err != nil {
@@ -115,6 +120,6 @@ func (s *Service) importing(ctx context.Context, c Caller, options ImportOptions
 		return ImportReport{}, err
 	}
 	defer s.gate.ForgetViews()
-	batch := importBatch{Service: s, options: options, scratch: scratch, filed: map[string]bool{}}
+	batch := importBatch{Service: s, caller: c, options: options, scratch: scratch, filed: map[string]bool{}}
 	return batch.run(ctx, source)
 }

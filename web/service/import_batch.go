@@ -19,6 +19,7 @@ import (
 // importBatch is one import in progress.
 type importBatch struct {
 	*Service
+	caller  Caller
 	options ImportOptions
 	scratch store.Scratch
 	// filed holds the ids given out so far. Two problems of one bank never share one.
@@ -94,6 +95,9 @@ func (b importBatch) add(ctx context.Context, content *problem.Problem) (Importe
 	if b.options.Publish && !p.Published {
 		p, err = b.store.SetPublished(p.ID, true)
 	}
+	if b.caller.User.ID != 0 && (change != Unchanged || b.options.Publish) {
+		b.audit(b.caller, "problem.import", p.ID, fmt.Sprintf("version %d, published: %t", p.Version, p.Published))
+	}
 	b.gate.Changed(problemsTopic, "")
 	return Imported{problemSummary(p), change, content.Warnings}, err
 }
@@ -122,10 +126,13 @@ func (b importBatch) file(identity identity) (store.Problem, Change, error) {
 	b.filing.Lock()
 	defer b.filing.Unlock()
 	p, same := b.find(identity)
+	if p.Version > 0 && !b.caller.manages(&p) {
+		return p, "", errForeignProblem
+	}
 	if same {
 		return p, Unchanged, nil
 	}
-	p, err := b.store.AddVersion(p.ID, identity.fingerprint, identity.content, time.Now())
+	p, err := b.store.AddVersion(p.ID, identity.fingerprint, b.caller.owner(), identity.content, time.Now())
 	if p.Version > 1 {
 		return p, Updated, err
 	}

@@ -66,6 +66,7 @@ func (b importBatch) find(identity identity) (p store.Problem, same bool) {
 			return revised[0], false
 		case !taken:
 			return store.Problem{ID: id}, false
+		case p.Owner != b.caller.owner(): // never taken for the same
 		case p.Fingerprint == identity.fingerprint:
 			return p, true
 		case !b.filed[id] && b.revises(identity.content, p):

@@ -1,8 +1,8 @@
 package service
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +21,8 @@ type ProblemSummary struct {
 	Published     bool     `json:"published"`
 	TimeLimitMS   int64    `json:"time_limit_ms"`
 	MemoryLimitKB int64    `json:"memory_limit_kb"`
+	// Managed means that the caller may change it.
+	Managed bool `json:"managed,omitempty"`
 	// Tried and Solved are the caller's own progress, in lists. Overload skips them.
 	Tried  bool `json:"tried,omitempty"`
 	Solved bool `json:"solved,omitempty"`
@@ -36,7 +38,7 @@ func problemSummary(p store.Problem) ProblemSummary {
 // Problem is one problem's current version.
 type Problem struct {
 	ProblemSummary
-	// Content is shared and must not be changed. For all but admins it holds only
+	// Content is shared and must not be changed. For all but its staff it holds only
 	// what a statement shows: no test, solution or jury program.
 	Content *problem.Problem `json:"-"`
 	// Languages are those that a submission may use.
@@ -45,15 +47,27 @@ type Problem struct {
 
 // ProblemQuery selects problems. Zero fields select all.
 type ProblemQuery struct {
-	Tag string
-	// Search is part of an id or a title, in any letter case.
-	Search        string
-	Offset, Limit int
+	Tag string `json:"tag"`
+	// Search holds words, each of which is part of the id, the title or a tag, in any letter case.
+	Search string `json:"search"`
+	// Managed selects those that the caller may change.
+	Managed bool `json:"managed"`
+	Offset  int  `json:"offset"`
+	Limit   int  `json:"limit"`
 }
 
-func (q ProblemQuery) matches(p store.Problem) bool {
-	return (q.Tag == "" || slices.Contains(p.Tags, q.Tag)) &&
-		(q.Search == "" || strings.Contains(strings.ToLower(p.ID+" "+p.Title), strings.ToLower(q.Search)))
+func (q ProblemQuery) matcher() func(*store.Problem) bool {
+	words := strings.Fields(strings.ToLower(fmt.Sprintf("%.200s", q.Search)))
+	return func(p *store.Problem) bool {
+		if q.Tag != "" && !slices.Contains(p.Tags, q.Tag) {
+			return false
+		}
+		if len(words) == 0 {
+			return true
+		}
+		text := strings.ToLower(p.ID + " " + p.Title + " " + strings.Join(p.Tags, " "))
+		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+	}
 }
 
 // ProblemList is a page of problems, in the order of their first import.
@@ -64,25 +78,14 @@ type ProblemList struct {
 	AsOf time.Time `json:"as_of,omitzero"`
 }
 
-func (c Caller) sees(p store.Problem) bool { return p.Published || c.IsAdmin() }
-
-// Problems lists the published problems, and for an admin the hidden ones too.
+// Problems lists the problems that the caller may read.
 func (s *Service) Problems(ctx context.Context, c Caller, q ProblemQuery) (ProblemList, error) {
 	if err := c.MustBeSignedIn(); err != nil {
 		return ProblemList{}, err
 	}
-	list, asOf, err := view(ctx, s, c, problemsTopic, string(c.User.Role), q, func() (ProblemList, error) {
-		all := slices.DeleteFunc(s.store.Problems(), func(p store.Problem) bool { return !c.sees(p) || !q.matches(p) })
-		slices.SortFunc(all, func(a, b store.Problem) int { return cmp.Compare(a.Number, b.Number) })
-		page := all[min(max(q.Offset, 0), len(all)):]
-		if q.Limit > 0 {
-			page = page[:min(q.Limit, len(page))]
-		}
-		list := ProblemList{Problems: make([]ProblemSummary, len(page)), Total: len(all)}
-		for i, p := range page {
-			list.Problems[i] = problemSummary(p)
-		}
-		return list, nil
+	access := s.access(c)
+	list, asOf, err := view(ctx, s, c, problemsTopic, access.audience(), q, func() (ProblemList, error) {
+		return access.listProblems(q), nil
 	})
 	list.AsOf = asOf
 	if err != nil || s.gate.Degraded() {
@@ -90,15 +93,41 @@ func (s *Service) Problems(ctx context.Context, c Caller, q ProblemQuery) (Probl
 	}
 	solved, err := s.store.Solved(c.User.ID)
 	for i := range list.Problems {
-		p := &list.Problems[i]
-		p.Solved, p.Tried = solved[p.ID]
+		// A contest that lends a problem may be keeping its verdicts secret.
+		if p, _ := s.store.Problem(list.Problems[i].ID); access.practises(&p) {
+			list.Problems[i].Solved, list.Problems[i].Tried = solved[p.ID]
+		}
 	}
 	return list, err
 }
 
-// Problem returns a published problem, or for an admin any.
+func (a *access) listProblems(q ProblemQuery) ProblemList {
+	list, all, matches := ProblemList{Problems: []ProblemSummary{}}, a.service.store.Problems(), q.matcher()
+	for i := range all {
+		p := &all[i]
+		if !a.reads(p) || q.Managed && !a.caller.manages(p) || !matches(p) {
+			continue
+		}
+		if list.Total++; list.Total > q.Offset && (q.Limit <= 0 || len(list.Problems) < q.Limit) {
+			list.Problems = append(list.Problems, a.summary(*p))
+		}
+	}
+	return list
+}
+
+func (a *access) summary(p store.Problem) ProblemSummary {
+	summary := problemSummary(p)
+	summary.Managed = a.caller.manages(&p)
+	return summary
+}
+
+// Problem returns a problem that the caller may read.
 func (s *Service) Problem(ctx context.Context, c Caller, id string) (Problem, error) {
-	p, content, err := s.openProblem(ctx, c, id)
+	if err := c.MustBeSignedIn(); err != nil {
+		return Problem{}, err
+	}
+	access := s.access(c)
+	p, content, err := access.openProblem(ctx, id)
 	if err != nil {
 		return Problem{}, err
 	}
@@ -108,10 +137,10 @@ func (s *Service) Problem(ctx context.Context, c Caller, id string) (Problem, er
 			languages = append(languages, l)
 		}
 	}
-	if !c.IsAdmin() {
+	if !access.seesTests(&p) {
 		content = publicPart(content)
 	}
-	return Problem{problemSummary(p), content, languages}, nil
+	return Problem{access.summary(p), content, languages}, nil
 }
 
 func publicPart(p *problem.Problem) *problem.Problem {
@@ -134,8 +163,13 @@ func (s *Service) openProblem(ctx context.Context, c Caller, id string) (store.P
 	if err := c.MustBeSignedIn(); err != nil {
 		return store.Problem{}, nil, err
 	}
+	return s.access(c).openProblem(ctx, id)
+}
+
+func (a *access) openProblem(ctx context.Context, id string) (store.Problem, *problem.Problem, error) {
+	s := a.service
 	p, ok := s.store.Problem(id)
-	if !ok || !c.sees(p) {
+	if !ok || !a.reads(&p) {
 		return p, nil, missing("problem", id)
 	}
 	if err := s.gate.ForProblem(ctx, p.ID); err != nil {
@@ -145,13 +179,13 @@ func (s *Service) openProblem(ctx context.Context, c Caller, id string) (store.P
 	return p, content, err
 }
 
-// Publish shows or hides a problem, for an admin.
+// Publish shows or hides a problem, for its owner.
 func (s *Service) Publish(ctx context.Context, c Caller, id string, published bool) (ProblemSummary, error) {
-	if err := c.mustBeAdmin(); err != nil {
+	if _, err := s.managedProblem(c, id); err != nil {
 		return ProblemSummary{}, err
 	}
 	var p store.Problem
-	err := s.writing(ctx, func() (err error) {
+	err := s.change(ctx, c, "problem.publish", id, fmt.Sprint("published: ", published), func() (err error) {
 		p, err = s.store.SetPublished(id, published)
 		return orMissing(err, "problem", id)
 	})

@@ -3,7 +3,9 @@ package service
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"gavel/admit"
@@ -53,14 +55,14 @@ func jobView(j store.Job) Job {
 	return Job{j.ID, j.Problem, status, j.Created, j.Total, j.Done, j.Changed, j.Failed}
 }
 
-// Rejudge starts judging a problem's submissions again, for an admin.
+// Rejudge starts judging a problem's submissions again, for its owner.
 func (s *Service) Rejudge(ctx context.Context, c Caller, problemID string) (Job, error) {
+	if _, err := s.managedProblem(c, problemID); err != nil {
+		return Job{}, err
+	}
 	jobs, err := s.Jobs(c)
 	if err != nil {
 		return Job{}, err
-	}
-	if _, ok := s.store.Problem(problemID); !ok {
-		return Job{}, missing("problem", problemID)
 	}
 	unfinished := 0
 	for _, job := range jobs {
@@ -71,46 +73,53 @@ func (s *Service) Rejudge(ctx context.Context, c Caller, problemID string) (Job,
 	if unfinished >= maxJobs {
 		return Job{}, Errorf(Conflict, "%d rejudges are unfinished. Let some end first.", maxJobs)
 	}
-	return s.changeJob(ctx, func() (store.Job, error) { return s.store.AddJob(problemID, time.Now()) })
+	return s.changeJob(ctx, c, "rejudge.start", func() (store.Job, error) { return s.store.AddJob(problemID, time.Now()) })
 }
 
-// PauseJob pauses or resumes a job, for an admin.
+// PauseJob pauses or resumes a job, for its problem's owner.
 func (s *Service) PauseJob(ctx context.Context, c Caller, id uint64, paused bool) (Job, error) {
-	if err := c.mustBeAdmin(); err != nil {
+	if _, err := s.Job(c, id); err != nil {
 		return Job{}, err
 	}
-	job, err := s.changeJob(ctx, func() (store.Job, error) { return s.store.PauseJob(id, paused) })
+	job, err := s.changeJob(ctx, c, "rejudge.pause", func() (store.Job, error) { return s.store.PauseJob(id, paused) })
 	return job, orMissing(err, "job", id)
 }
 
-func (s *Service) changeJob(ctx context.Context, change func() (store.Job, error)) (Job, error) {
+func (s *Service) changeJob(ctx context.Context, c Caller, action string, change func() (store.Job, error)) (Job, error) {
 	var job store.Job
 	err := s.writing(ctx, func() (err error) {
-		job, err = change()
+		if job, err = change(); err == nil {
+			s.audit(c, action, job.Problem, fmt.Sprintf("job %d, paused: %t", job.ID, job.Paused))
+		}
 		return err
 	})
 	s.wakeJobs()
 	return jobView(job), err
 }
 
-// Job returns one job, for an admin.
+// Job returns one job, for its problem's owner.
 func (s *Service) Job(c Caller, id uint64) (Job, error) {
-	if err := c.mustBeAdmin(); err != nil {
+	if err := c.mustBeTeacher(); err != nil {
 		return Job{}, err
 	}
 	job, err := s.store.Job(id)
+	if p, _ := s.store.Problem(job.Problem); err == nil && !c.manages(&p) {
+		return Job{}, missing("job", id)
+	}
 	return jobView(job), orMissing(err, "job", id)
 }
 
-// Jobs lists the jobs, newest first, for an admin.
+// Jobs lists the jobs on the caller's problems, newest first.
 func (s *Service) Jobs(c Caller) ([]Job, error) {
-	if err := c.mustBeAdmin(); err != nil {
+	if err := c.mustBeTeacher(); err != nil {
 		return nil, err
 	}
 	stored, err := s.store.Jobs()
-	jobs := make([]Job, len(stored))
-	for i, job := range stored {
-		jobs[len(jobs)-1-i] = jobView(job)
+	jobs := []Job{}
+	for _, job := range slices.Backward(stored) {
+		if p, _ := s.store.Problem(job.Problem); c.manages(&p) {
+			jobs = append(jobs, jobView(job))
+		}
 	}
 	return jobs, err
 }

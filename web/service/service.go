@@ -33,6 +33,9 @@ type Service struct {
 	queue   *queue.Queue
 	monitor *monitor.Monitor
 
+	stewards map[string]steward // by the kind of event
+	live     live
+
 	basic      basicMemory
 	setUpToken string
 	// filing is held while an imported problem is given its id and stored.
@@ -54,6 +57,7 @@ func New(st *store.Store, j *judge.Judge, settings admit.Settings) (*Service, er
 		basic:      basicMemory{salt: rand.Text(), verified: map[basicKey]remembered{}},
 		setUpToken: rand.Text(), jobChanged: make(chan struct{}, 1),
 	}
+	s.stewards = map[string]steward{store.AssignmentKind: assignments{s}}
 	if s.queue, err = queue.New(gate, j, backlog{s}, slog.Default()); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -71,6 +75,7 @@ func (s *Service) Run(ctx context.Context) {
 	tasks.Go(func() { s.monitor.Run(ctx) })
 	tasks.Go(func() { s.queue.Run(ctx) })
 	tasks.Go(func() { s.runJobs(ctx) })
+	tasks.Go(func() { s.runCollections(ctx) })
 	tasks.Go(func() { s.expire(ctx) })
 	tasks.Wait()
 }

@@ -22,17 +22,15 @@ const (
 	Done    Status = "done"
 )
 
-const (
-	defaultPage = 50
-	maxPage     = 200
-)
-
 // Submission is a submission as its caller may see it.
 type Submission struct {
-	ID       uint64    `json:"id"`
-	Status   Status    `json:"status"`
-	User     string    `json:"user"`
-	Problem  string    `json:"problem"`
+	ID          uint64 `json:"id"`
+	Status      Status `json:"status"`
+	User        string `json:"user"`
+	DisplayName string `json:"display_name,omitempty"`
+	Problem     string `json:"problem"`
+	// Event is the assignment or contest that it is for, as "assignment:12".
+	Event    string    `json:"event,omitempty"`
 	Language string    `json:"language,omitempty"`
 	Time     time.Time `json:"time"`
 
@@ -44,7 +42,11 @@ type Submission struct {
 	// Tests are those that have ended so far, and at last the result's. Lists leave them out.
 	Tests []verdict.Test `json:"tests,omitzero"`
 
-	// Result is nil until the status is Done.
+	// Withheld means that the caller may not know the result yet.
+	Withheld bool `json:"withheld,omitempty"`
+	// Sight is how much of it the caller is shown.
+	Sight Sight `json:"-"`
+	// Result is nil until the status is Done, and while it is withheld.
 	*verdict.Result
 	// Version is the version of the problem that gave the result.
 	Version uint64 `json:"version,omitempty"`
@@ -53,52 +55,71 @@ type Submission struct {
 }
 
 // submissionView takes no result and no progress for a list.
-func (s *Service) submissionView(c Caller, sub store.Submission, result *verdict.Result, progress *queue.Progress) Submission {
-	v := Submission{ID: sub.ID, Status: Queued, User: s.store.User(sub.User).Name, Problem: sub.Problem, Language: sub.Language, Time: sub.Time}
+func (s *Service) submissionView(sight Sight, sub store.Submission, result *verdict.Result, progress *queue.Progress) Submission {
+	author := s.store.User(sub.User)
+	v := Submission{
+		ID: sub.ID, Status: Queued, User: author.Name, DisplayName: author.DisplayName,
+		Problem: sub.Problem, Event: sub.Event, Language: sub.Language, Time: sub.Time, Sight: sight,
+	}
 	switch o := sub.Outcome; {
+	case sight < SeesVerdict:
+		// How long judging takes would tell on the result.
+		v.Status, v.Withheld = Done, true
 	case o != nil:
 		v.Status, v.Version = Done, o.Version
-		v.Result = &verdict.Result{Verdict: o.Verdict, Score: o.Score, TimeMS: o.TimeMS, MemoryKB: o.MemoryKB}
+		v.Result = sight.result(*cmp.Or(result, &verdict.Result{Verdict: o.Verdict, Score: o.Score, TimeMS: o.TimeMS, MemoryKB: o.MemoryKB}))
 		if result != nil {
-			v.Result = result
-			result.Tests = c.visibleTests(result.Tests)
-			v.Tests = result.Tests
-			if result.Verdict == verdict.JE && !c.IsAdmin() {
-				result.Message = "The judge failed, through no fault of this submission. An admin can see why."
-			}
+			v.Tests = sight.tests(result.Tests)
 		}
 	case progress != nil && progress.Judging:
-		v.Status, v.Tests = Judging, c.visibleTests(progress.Tests)
+		v.Status, v.Tests = Judging, sight.tests(progress.Tests)
 	case progress != nil:
 		v.Position, v.ExpectedWaitMS = new(progress.Position), new(progress.Wait.Milliseconds())
 	}
 	return v
 }
 
-// visibleTests withholds from all but admins what may quote a hidden test.
-func (c Caller) visibleTests(tests []verdict.Test) []verdict.Test {
-	visible := append([]verdict.Test{}, tests...)
-	for i, t := range visible {
-		if !c.IsAdmin() && (!t.Sample || t.Verdict == verdict.JE) {
-			visible[i].Detail = ""
-		}
+func (sight Sight) result(r verdict.Result) *verdict.Result {
+	r.Tests = sight.tests(r.Tests)
+	if r.Verdict == verdict.JE && sight < SeesAll {
+		r.Message = "The judge failed, through no fault of this submission. An admin can see why."
 	}
-	return visible
+	if sight < SeesTests {
+		return &verdict.Result{Verdict: r.Verdict, Language: r.Language, Message: r.Message}
+	}
+	return &r
 }
 
-// ownSubmission loads a submission of the caller's, or for an admin anyone's.
-func (s *Service) ownSubmission(c Caller, id uint64) (store.Submission, *verdict.Result, error) {
+// tests withholds what may quote a hidden test.
+func (sight Sight) tests(tests []verdict.Test) []verdict.Test {
+	if sight < SeesTests {
+		return nil
+	}
+	return mapped(tests, func(t verdict.Test) verdict.Test {
+		if sight < SeesAll && (!t.Sample || t.Verdict == verdict.JE) {
+			t.Detail = ""
+		}
+		return t
+	})
+}
+
+// visibleSubmission loads a submission of which the caller may see something.
+func (s *Service) visibleSubmission(c Caller, id uint64) (store.Submission, *verdict.Result, Sight, error) {
 	if err := c.MustBeSignedIn(); err != nil {
-		return store.Submission{}, nil, err
+		return store.Submission{}, nil, SeesNothing, err
 	}
 	sub, result, err := s.store.Submission(id)
-	if err == nil && !c.actsFor(sub.User) {
-		err = store.ErrNotFound
+	if err != nil {
+		return sub, nil, SeesNothing, orMissing(err, "submission", id)
 	}
-	return sub, result, orMissing(err, "submission", id)
+	sight := s.access(c).sight(sub)
+	if sight == SeesNothing {
+		return store.Submission{}, nil, sight, missing("submission", id)
+	}
+	return sub, result, sight, nil
 }
 
-// Submission returns a submission of the caller's, or for an admin anyone's.
+// Submission returns as much of a submission as the caller may see.
 func (s *Service) Submission(c Caller, id uint64) (Submission, error) {
 	// The queue is asked first: work leaves it only after its result is stored.
 	progress, queued := s.queue.Progress(id)
@@ -106,14 +127,17 @@ func (s *Service) Submission(c Caller, id uint64) (Submission, error) {
 }
 
 func (s *Service) describe(c Caller, id uint64, progress queue.Progress, queued bool) (Submission, error) {
-	sub, result, err := s.ownSubmission(c, id)
+	sub, result, sight, err := s.visibleSubmission(c, id)
 	if err != nil {
 		return Submission{}, err
 	}
-	v := s.submissionView(c, sub, result, &progress)
-	if queued && v.Status == Done {
+	v := s.submissionView(sight, sub, result, &progress)
+	if queued && v.Result != nil {
 		_, err := s.store.Entry(id)
 		v.Rejudging = err == nil
+	}
+	if sight < SeesTests {
+		return v, nil
 	}
 	p, _ := s.store.Problem(sub.Problem)
 	content, err := s.store.Version(p.ID, cmp.Or(v.Version, p.Version))
@@ -143,7 +167,7 @@ func (s *Service) Watch(ctx context.Context, c Caller, id uint64, wait time.Dura
 	defer cancel()
 	wasJudging := progress.Judging
 	news := func() bool {
-		return seen >= 0 && !v.Rejudging && (len(progress.Tests) > seen || progress.Judging != wasJudging)
+		return seen >= 0 && !v.Rejudging && (v.Sight >= SeesTests && len(progress.Tests) > seen || progress.Judging != wasJudging)
 	}
 	for queued && !news() && ctx.Err() == nil {
 		select {
@@ -168,10 +192,10 @@ func (s *Service) SubmissionByKey(ctx context.Context, c Caller, key string) (Su
 	return s.Submission(c, c.claim.First)
 }
 
-// Source returns what was submitted, byte for byte, to its author or an admin.
+// Source returns what was submitted, byte for byte, to who may see the submission.
 // A pasted source is named after the submission.
 func (s *Service) Source(c Caller, id uint64) (store.Source, error) {
-	sub, _, err := s.ownSubmission(c, id)
+	sub, _, _, err := s.visibleSubmission(c, id)
 	if err != nil {
 		return store.Source{}, err
 	}
@@ -184,70 +208,4 @@ func (s *Service) Source(c Caller, id uint64) (store.Source, error) {
 		source.Files[0].Name = fmt.Sprint(id, extension)
 	}
 	return source, err
-}
-
-// SubmissionQuery selects submissions. Zero fields select all that the caller may see.
-type SubmissionQuery struct {
-	User    string
-	Problem string
-	Verdict verdict.Verdict
-	// Before is the Next of the previous page.
-	Before uint64
-	Limit  int
-}
-
-// SubmissionList is a page of submissions, newest first.
-type SubmissionList struct {
-	Submissions []Submission `json:"submissions"`
-	// Next is the Before of the next page, or 0 on the last.
-	Next uint64 `json:"next,omitempty"`
-	// AsOf is set when the list comes from the cache.
-	AsOf time.Time `json:"as_of,omitzero"`
-}
-
-// Submissions lists the caller's submissions, or for an admin anyone's.
-func (s *Service) Submissions(ctx context.Context, c Caller, q SubmissionQuery) (SubmissionList, error) {
-	if err := c.MustBeSignedIn(); err != nil {
-		return SubmissionList{}, err
-	}
-	filter := store.Filter{Problem: q.Problem, Verdict: q.Verdict, Before: q.Before}
-	if q.User != "" {
-		user, err := s.managedUser(c, q.User)
-		if err != nil {
-			return SubmissionList{}, err
-		}
-		filter.User = user.ID
-	} else if !c.IsAdmin() {
-		filter.User = c.User.ID
-	}
-	if q.Limit <= 0 {
-		q.Limit = defaultPage
-	}
-	q.Limit = min(q.Limit, maxPage)
-	list, asOf, err := view(ctx, s, c, submissionsTopic, c.User.Name, q, func() (SubmissionList, error) {
-		return s.listSubmissions(c, filter, q.Limit)
-	})
-	list.AsOf = asOf
-	for i, sub := range list.Submissions {
-		if sub.Status != Queued {
-			continue
-		}
-		if progress, _ := s.queue.Progress(sub.ID); progress.Judging {
-			list.Submissions[i].Status = Judging
-		}
-	}
-	return list, err
-}
-
-func (s *Service) listSubmissions(c Caller, filter store.Filter, limit int) (SubmissionList, error) {
-	list := SubmissionList{Submissions: []Submission{}}
-	found, err := s.store.Submissions(filter, limit+1)
-	if len(found) > limit {
-		found = found[:limit]
-		list.Next = found[limit-1].ID
-	}
-	for _, sub := range found {
-		list.Submissions = append(list.Submissions, s.submissionView(c, sub, nil, nil))
-	}
-	return list, err
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"gavel/admit"
 	"gavel/judge"
 	"gavel/judge/problem"
 	"gavel/judge/queue"
@@ -21,15 +20,22 @@ const (
 	maxFileName = 255
 )
 
-// Submit stores a practice submission and queues it. Once it has returned, the
-// submission gets a result whatever happens. An empty language is guessed from
-// the files' names. A repeat of the caller's idempotency key returns the first submission.
+// Submit stores a submission and queues it. Once it has returned, the submission
+// gets a result whatever happens. It is practice, unless the caller has the problem
+// as open homework. An empty language is guessed from the files' names. A repeat
+// of the caller's idempotency key returns the first submission.
 func (s *Service) Submit(ctx context.Context, c Caller, problemID string, source judge.Source) (Submission, error) {
-	return s.submit(ctx, c, problemID, source, OpSubmit.class, c.tenant())
+	return s.submit(ctx, c, problemID, source, func(arrived time.Time) (string, error) {
+		return s.dueEvent(c.User.ID, problemID, arrived), nil
+	})
 }
 
-// submit takes the class and tenant that the work keeps in the queue.
-func (s *Service) submit(ctx context.Context, c Caller, problemID string, source judge.Source, class admit.Class, tenant string) (Submission, error) {
+// submit is the one way in. enter refuses a submission by its time of arrival, or
+// returns the event that it is for, which is empty for practice.
+func (s *Service) submit(ctx context.Context, c Caller, problemID string, source judge.Source, enter func(arrived time.Time) (event string, err error)) (Submission, error) {
+	if err := c.MustBeSignedIn(); err != nil {
+		return Submission{}, err
+	}
 	arrived := time.Now()
 	if c.claim != nil {
 		body := digest(problemID, source)
@@ -38,15 +44,27 @@ func (s *Service) submit(ctx context.Context, c Caller, problemID string, source
 		}
 		c.claim.Body = body
 	}
-	p, content, err := s.openProblem(ctx, c, problemID)
+	event, err := enter(arrived)
 	if err != nil {
 		return Submission{}, err
 	}
-	if err := s.checkSource(*content, &source); err != nil {
+	access := s.accessAt(c, arrived)
+	p, content, err := access.openProblem(ctx, problemID)
+	if err != nil {
+		return Submission{}, err
+	}
+	if event == "" && !access.practises(&p) {
+		return Submission{}, Errorf(Forbidden, "This problem takes no practice submissions at present. Submit it in its contest.")
+	}
+	if err := s.checkSource(*s.adapted(event, content), &source); err != nil {
 		return Submission{}, err
 	}
 
-	sub := store.Submission{User: c.User.ID, Problem: p.ID, Language: source.Language, Time: arrived}
+	sub := store.Submission{User: c.User.ID, Problem: p.ID, Language: source.Language, Time: arrived, Event: event}
+	if a := s.assignmentOf(event); a != nil {
+		sub.Course = a.Course
+	}
+	class, tenant := s.terms(c, OpSubmit, event, arrived)
 	entry := store.Entry{User: sub.User, Problem: p.ID, Tenant: tenant, Class: class.String(), Since: arrived}
 	stored := store.Source{Entry: source.Entry}
 	for _, f := range source.Files {
@@ -56,11 +74,12 @@ func (s *Service) submit(ctx context.Context, c Caller, problemID string, source
 		return Submission{}, err
 	}
 	s.gate.Changed(submissionsTopic, c.User.Name)
+	s.tellSteward(sub)
 	s.queue.Add(ctx, s.queueEntry(entry))
 
 	// The reply says "queued" even if a slot was quicker than this line.
 	progress, _ := s.queue.Progress(sub.ID)
-	return s.submissionView(c, sub, nil, &queue.Progress{Position: max(1, progress.Position), Wait: progress.Wait}), nil
+	return s.submissionView(access.sight(sub), sub, nil, &queue.Progress{Position: max(1, progress.Position), Wait: progress.Wait}), nil
 }
 
 func (s *Service) repeat(c Caller, body store.Digest) (Submission, error) {

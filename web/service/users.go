@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
+	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"gavel/store"
@@ -30,10 +33,11 @@ func userView(u *store.User) User {
 
 // NewUser describes an account to create. Without a password it has tokens only.
 type NewUser struct {
-	Name      string     `json:"name"`
-	Password  *string    `json:"password"`
-	Role      store.Role `json:"role"` // Student if empty
-	OwnTenant bool       `json:"own_tenant"`
+	Name        string     `json:"name"`
+	DisplayName string     `json:"display_name"`
+	Password    *string    `json:"password"`
+	Role        store.Role `json:"role"` // Student if empty
+	OwnTenant   bool       `json:"own_tenant"`
 }
 
 // UserChange describes a change to an account. Nil fields stay as they are.
@@ -44,8 +48,25 @@ type UserChange struct {
 }
 
 func checkRole(role store.Role) error {
-	if role != store.Admin && role != store.Student && role != store.Service {
-		return Errorf(Invalid, "The role %.40q is none of %s, %s and %s.", role, store.Student, store.Admin, store.Service)
+	if !slices.Contains([]store.Role{store.Student, store.Teacher, store.Admin, store.Service}, role) {
+		return Errorf(Invalid, "The role %.40q is none of student, teacher, admin and service.", role)
+	}
+	return nil
+}
+
+func checkName(name string) error {
+	if !namePattern.MatchString(name) || utf8.RuneCountInString(name) > maxNameLength {
+		return Errorf(Invalid, "A name has up to %d letters, digits and the marks _ . @ -, and starts with a letter or digit.", maxNameLength)
+	}
+	return nil
+}
+
+func checkDisplayName(name string) error { return checkLine("A display name", name, maxNameLength) }
+
+// checkLine refuses a text that is no single line of up to limit characters.
+func checkLine(what, text string, limit int) error {
+	if !utf8.ValidString(text) || utf8.RuneCountInString(text) > limit || strings.ContainsFunc(text, unicode.IsControl) {
+		return Errorf(Invalid, "%s is one line of up to %d characters.", what, limit)
 	}
 	return nil
 }
@@ -55,8 +76,8 @@ func (s *Service) CreateUser(ctx context.Context, c Caller, n NewUser) (_ User, 
 	if err := c.mustBeAdmin(); err != nil {
 		return User{}, err
 	}
-	if !namePattern.MatchString(n.Name) || utf8.RuneCountInString(n.Name) > maxNameLength {
-		return User{}, Errorf(Invalid, "A name has up to %d letters, digits and the marks _ . @ -, and starts with a letter or digit.", maxNameLength)
+	if err := cmp.Or(checkName(n.Name), checkDisplayName(n.DisplayName)); err != nil {
+		return User{}, err
 	}
 	user := &store.User{Name: n.Name, Role: cmp.Or(n.Role, store.Student), OwnTenant: n.OwnTenant, Created: time.Now()}
 	if err := checkRole(user.Role); err != nil {

@@ -1,0 +1,139 @@
+package service
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"time"
+
+	"gavel/judge/contest"
+	"gavel/judge/problem"
+	"gavel/store"
+)
+
+// dueSoon is how long before a deadline homework is critical. An exam is so throughout.
+const dueSoon = time.Hour
+
+// assignments is the steward of homework and exams.
+type assignments struct{ *Service }
+
+// assignmentOf returns the assignment behind an event, or nil.
+func (s *Service) assignmentOf(event string) *store.Assignment {
+	if steward, id := s.stewardOf(event); steward == (assignments{s}) {
+		a, _ := assignments{s}.find(id)
+		return a
+	}
+	return nil
+}
+
+func (s assignments) find(id string) (*store.Assignment, *store.Course) {
+	number, _ := strconv.ParseUint(id, 10, 64) // 0 is no assignment's
+	a := s.store.Assignments.Get(number)
+	if a == nil {
+		return nil, nil
+	}
+	return a, s.store.Courses.Get(a.Course)
+}
+
+// phase is where an assignment stands for a pupil. An archived course takes no work.
+func phase(a *store.Assignment, course *store.Course, user uint64, at time.Time) contest.HomeworkPhase {
+	phase := a.ScheduleOf(user).Phase(at)
+	if course.Archived && phase.TakesWork() {
+		return contest.HomeworkClosed
+	}
+	return phase
+}
+
+// assigned yields every assignment of a pupil's courses, with its phase.
+func (s *Service) assigned(user uint64, at time.Time) iter.Seq2[*store.Assignment, contest.HomeworkPhase] {
+	return func(yield func(*store.Assignment, contest.HomeworkPhase) bool) {
+		for _, course := range s.store.CoursesTaken(user) {
+			for _, a := range s.store.AssignmentsOf(course.ID) {
+				if !yield(a, phase(a, course, user, at)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// dueEvent is the assignment that a pupil's submission to a problem counts for when it
+// names none, so that no grade is lost by coming through the list of problems.
+// An exam goes first, then work that is still on time, then the nearest deadline.
+func (s *Service) dueEvent(user uint64, problem string, at time.Time) (event string) {
+	var best []int64
+	for a, phase := range s.assigned(user, at) {
+		if !phase.TakesWork() || !slices.Contains(a.ProblemIDs(), problem) {
+			continue
+		}
+		rank := []int64{1, 1, a.ScheduleOf(user).Deadline.UnixNano()}
+		if a.Exam {
+			rank[0] = 0
+		}
+		if phase == contest.HomeworkOpen {
+			rank[1] = 0
+		}
+		if best == nil || slices.Compare(rank, best) < 0 {
+			event, best = a.Event(), rank
+		}
+	}
+	return event
+}
+
+func (s assignments) shape(c Caller, now time.Time, access *access) {
+	for a, phase := range s.assigned(c.User.ID, now) {
+		if phase != contest.HomeworkUpcoming {
+			access.open(a.ProblemIDs()...)
+		}
+		if a.HideEarlier && phase == contest.HomeworkOpen {
+			access.confine(a.Event(), a.ProblemIDs()...)
+		}
+	}
+	if !c.IsTeacher() {
+		return
+	}
+	for _, course := range s.store.CoursesTaught(c.User.ID) {
+		for _, a := range s.store.AssignmentsOf(course.ID) {
+			access.open(a.ProblemIDs()...)
+		}
+	}
+}
+
+func (s assignments) sight(c Caller, id string, sub store.Submission, _ time.Time) Sight {
+	switch {
+	case s.oversees(c, id):
+		return SeesAll
+	case sub.User == c.User.ID:
+		return SeesTests
+	}
+	return SeesNothing
+}
+
+func (s assignments) oversees(c Caller, id string) bool {
+	_, course := s.find(id)
+	return course != nil && c.teaches(course)
+}
+
+func (s assignments) terms(c Caller, id string, now time.Time) (tenant string, critical bool) {
+	a, course := s.find(id)
+	if a == nil || !s.takes(c.User.ID, course) {
+		return "", false
+	}
+	schedule := a.ScheduleOf(c.User.ID)
+	switch phase(a, course, c.User.ID, now) {
+	case contest.HomeworkOpen:
+		critical = a.Exam || schedule.Deadline.Sub(now) <= dueSoon
+	case contest.HomeworkLate:
+		critical = schedule.LateUntil.Sub(now) <= dueSoon
+	case contest.HomeworkUpcoming, contest.HomeworkClosed:
+	}
+	return fmt.Sprint("course:", course.ID), critical
+}
+
+func (assignments) adapt(_ string, p *problem.Problem) *problem.Problem { return p }
+
+func (s assignments) stored(_ string, sub store.Submission) { s.live.announce(courseTopic(sub.Course)) }
+
+// courseTopic changes with anything that a course's gradebooks show.
+func courseTopic(id uint64) string { return fmt.Sprint("course:", id) }
