@@ -4,13 +4,13 @@ export PATH := $(CURDIR)/.build/bin:$(PATH)
 export CGO_ENABLED := 0
 
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-KATEX := assets/static/katex
+LIBRARIES := assets/static/codemirror
 
 .PHONY: gavel run test test-cgroup2 lint bench
 
-# Without npm the pages still work, with plainer formulas.
+# Without npm the pages still work, with plainer formulas and a plain text box.
 gavel:
-	@$(MAKE) -s $(KATEX) || echo "Building without KaTeX, which needs npm and its registry." >&2
+	@$(MAKE) -s $(LIBRARIES) || echo "Building without KaTeX and CodeMirror, which need npm and its registry." >&2
 	go build -trimpath -o gavel .
 
 run:
@@ -20,7 +20,7 @@ run:
 
 test:
 	@.ci/install tests
-	@$(MAKE) -s $(KATEX)
+	@$(MAKE) -s $(LIBRARIES)
 	go test ./...
 
 # The sandbox's tests in a guest with systemd and cgroup v2, as root and as an ordinary user.
@@ -30,7 +30,7 @@ test-cgroup2:
 	cd .build/guest && ../../.ci/in-vm -- bash -ec \
 		'GAVEL_TEST_PROBE=/src/probe ./sandbox.test; su - tester -c "GAVEL_TEST_PROBE=/src/probe /src/sandbox.test"'
 
-lint: $(KATEX)
+lint: $(LIBRARIES)
 	go run $(LINTER) run
 	npm --prefix assets run --silent lint
 
@@ -38,7 +38,7 @@ lint: $(KATEX)
 bench:
 	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./... | grep -vE '^(\?|ok|PASS|goos|goarch|cpu|pkg)'
 
-$(KATEX): assets/package-lock.json assets/tools/vendor.js
+$(LIBRARIES): assets/package-lock.json assets/tools/vendor.js $(wildcard assets/editor/*.js)
 	npm --prefix assets ci --silent --no-audit --no-fund
 	npm --prefix assets run --silent build
 	@touch $@

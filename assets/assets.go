@@ -13,7 +13,7 @@ var files embed.FS
 var (
 	// Examples holds one Kattis package in each of its folders.
 	Examples = folder("examples")
-	// Static is served to browsers as it is. "npm run build" adds the folder katex.
+	// Static is served to browsers as it is. "npm run build" adds the folders katex and codemirror.
 	Static = folder("static")
 	// Templates has a file for each page, beside the layout and the parts that they share.
 	Templates = folder("templates")

@@ -215,7 +215,7 @@ func classroom(t *testing.T, config string, scripts bool) (*servertest.Server, *
 func (b *browser) typePython(code string) {
 	b.t.Helper()
 	b.choose("[name=language]", "python")
-	b.fill("textarea", code)
+	b.until(fmt.Sprintf(`(area => (area.value = %q, ["input", "change"].map(name => area.dispatchEvent(new Event(name)))))(document.querySelector("[name=code]"))`, code), "true")
 }
 
 func wantSubmissions(t *testing.T, s *servertest.Server, want int) {

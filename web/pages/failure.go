@@ -53,8 +53,10 @@ func (p *Pages) Error(r *route.Request, f *route.Failure) error {
 	switch path, posted := r.Route().Path, r.Method() == http.MethodPost; {
 	case scripted(r):
 		return r.Type("txt", "utf-8").SendString(n.Title + "\n" + n.Detail)
-	case posted && path == submitPath:
-		return p.renderWith(r, "resubmit", p.refusedForm(r, f), n)
+	case posted && (strings.HasSuffix(path, submitEnding) || strings.HasSuffix(path, runEnding)):
+		form := p.sentForm(r)
+		form.SignedOut = f.Status == http.StatusUnauthorized
+		return p.renderWith(r, "resubmit", form, n)
 	case posted && path == "/sign-in":
 		return p.renderWith(r, "sign-in", signInPage{Name: r.FormValue("name"), Next: nextPath(r)}, n)
 	case f.Status == http.StatusUnauthorized:

@@ -16,10 +16,13 @@ import (
 )
 
 // Pages serves the site.
-type Pages struct{ service *service.Service }
+type Pages struct {
+	service    *service.Service
+	statements statements
+}
 
 // New is quick: templates and translations are read when they are first needed.
-func New(s *service.Service) *Pages { return &Pages{s} }
+func New(s *service.Service) *Pages { return &Pages{service: s} }
 
 const get, post = http.MethodGet, http.MethodPost
 
@@ -58,7 +61,8 @@ func (p *Pages) baseRoutes() []route.Route {
 		at(get, "/problems", service.OpList, p.problems),
 		at(get, "/problems/:id", service.OpRead, p.problem),
 		at(get, "/problems/:id/files/:hash/*", service.OpRead, p.problemFile),
-		at(post, submitPath, service.OpSubmit, p.submit),
+		at(post, "/problems/:id"+submitEnding, service.OpSubmit, p.submit),
+		at(post, "/problems/:id"+runEnding, service.OpRun, p.run),
 		at(get, "/submissions", service.OpList, p.submissions),
 		at(get, "/submissions/:id", service.OpWatch, p.submission),
 

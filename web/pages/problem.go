@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/language/display"
 
 	"gavel/judge/problem"
+	"gavel/judge/problem/tree"
 	"gavel/judge/statement"
 	"gavel/web/route"
 	"gavel/web/service"
@@ -21,12 +22,15 @@ import (
 type problemPage struct {
 	service.Problem
 	Statement problem.Statement
-	Parts     []statement.Part
-	// Fault says why the statement cannot be shown.
-	Fault    error
+	renderedStatement
 	Editions []edition
 	Form     submitForm
+	// Within is the assignment or contest that the page is part of.
+	Within *link
 }
+
+// link is a text that leads somewhere.
+type link struct{ Text, Path string }
 
 // edition is one of a problem's statements, as the reader may choose it.
 type edition struct {
@@ -35,26 +39,57 @@ type edition struct {
 }
 
 func (p *Pages) problem(r *route.Request) error {
-	found, err := p.service.Problem(r.Scope(), r.Caller, r.Params("id"))
+	page, err := p.problemPage(r, r.Params("id"))
 	if err != nil {
 		return err
 	}
-	page := problemPage{Problem: found, Form: newSubmitForm(r, found.ID, found.Languages)}
-	page.Form.OutputOnly = found.Content.OutputOnly
-	statements := found.Content.Statements
-	chosen := chooseStatement(r, statements)
-	for i, s := range statements {
+	return p.render(r, "problem", page)
+}
+
+func (p *Pages) problemPage(r *route.Request, id string) (page problemPage, err error) {
+	if page.Problem, err = p.service.Problem(r.Scope(), r.Caller, id); err != nil {
+		return page, err
+	}
+	page.Form = newSubmitForm(r, page.ID, page.Languages)
+	page.Form.OutputOnly = page.Content.OutputOnly
+	if samples := page.Content.Samples; len(samples) > 0 && samples[0].Input.Size <= maxInputOffered {
+		input, _ := os.ReadFile(samples[0].Input.Path) // a sample may have no input
+		page.Form.Input, _ = tree.Text(input)
+	}
+	if from := r.QueryInt("from"); from > 0 {
+		if err := p.takeUp(r, &page, uint64(from)); err != nil {
+			return page, err
+		}
+	}
+	chosen := chooseStatement(r, page.Content.Statements)
+	for i, s := range page.Content.Statements {
 		if page.Editions = append(page.Editions, edition{editionName(s), i == chosen}); i == chosen {
 			page.Statement, page.Title = s, cmp.Or(s.Title, page.Title)
 		}
 	}
-	link := func(f problem.File) string { return filePath(found.ID, f) }
-	if page.Parts, page.Fault = statement.Render(found.Content, page.Statement, link); page.Fault != nil {
-		if page.Parts, err = statement.Render(found.Content, problem.Statement{}, link); err != nil {
-			return err
-		}
+	page.renderedStatement, err = p.statements.render(page.Problem, chosen, page.Statement)
+	return page, err
+}
+
+// maxInputOffered bounds the sample that the field for one's own input starts with.
+const maxInputOffered = 1 << 10
+
+// takeUp puts an earlier submission into the form, with the lines that it failed on.
+func (p *Pages) takeUp(r *route.Request, page *problemPage, id uint64) error {
+	sub, err := p.service.Submission(r.Caller, id)
+	if err != nil {
+		return err
 	}
-	return p.render(r, "problem", page)
+	source, err := p.service.Source(r.Caller, id)
+	if err != nil || len(source.Files) != 1 || len(source.Files[0].Data) > maxShown {
+		return err
+	}
+	page.Form.Code, _ = tree.Text(source.Files[0].Data)
+	page.Form.Language = sub.Language
+	if marks := lineMarks(sub.Result, page.Prelude(sub.Language)); marks != nil {
+		page.Form.Trial = &trial{Marks: marks}
+	}
+	return nil
 }
 
 // chooseStatement takes the one asked for, or else the one that the reader is likeliest to understand.

@@ -58,7 +58,9 @@ func (p *Pages) renderWith(r *route.Request, name string, page any, n *notice) e
 // functions are what templates may call, beside their translations.
 var functions = template.FuncMap{
 	"static":      staticPath,
-	"hasKaTeX":    hasKaTeX,
+	"built":       built,
+	"hint":        hint,
+	"sentence":    sentence,
 	"problemPath": problemPath,
 	"filePath":    filePath,
 	"withQuery":   withQuery,

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"html/template"
+	"slices"
 	"strings"
 
 	"gavel/judge/problem/tree"
@@ -20,7 +21,15 @@ type sourceFile struct {
 	Lines template.HTML
 }
 
-func showSource(files []store.SourceFile) []sourceFile {
+// showSource takes marks for a source of one file.
+func showSource(files []store.SourceFile, marks ...lineMark) []sourceFile {
+	var marked []int
+	for _, m := range marks {
+		if !m.Warning {
+			marked = append(marked, m.Line)
+		}
+	}
+	slices.Sort(marked)
 	shown, room := make([]sourceFile, len(files)), maxShown
 	for i, f := range files {
 		shown[i] = sourceFile{Name: f.Name, Size: int64(len(f.Data))}
@@ -29,7 +38,7 @@ func showSource(files []store.SourceFile) []sourceFile {
 		}
 		room -= len(f.Data)
 		if text, encoding := tree.Text(f.Data); !strings.ContainsRune(text, 0) {
-			shown[i].Encoding, shown[i].Lines = encoding, highlight(f.Name, text)
+			shown[i].Encoding, shown[i].Lines = encoding, highlight(f.Name, text, marked...)
 		}
 	}
 	return shown

@@ -28,9 +28,9 @@ var staticVersion = sync.OnceValue(func() string {
 
 func staticPath(name string) string { return "/static/" + staticVersion() + "/" + name }
 
-// hasKaTeX reports whether the browser libraries were built into this binary.
-func hasKaTeX() bool {
-	_, err := fs.Stat(assets.Static, "katex")
+// built reports whether a browser library was built into this binary.
+func built(library string) bool {
+	_, err := fs.Stat(assets.Static, library)
 	return err == nil
 }
 

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,10 +44,10 @@ func (p *Pages) submissions(r *route.Request) error {
 	before, _ := strconv.ParseUint(r.Query("before"), 10, 64)
 	q := service.SubmissionQuery{
 		User: r.Query("user"), Problem: r.Query("problem"), Verdict: verdict.Verdict(r.Query("verdict")),
-		Before: before, Limit: pageSize,
+		Event: r.Query("event"), Before: before, Limit: pageSize,
 	}
 	link := func(more ...string) string {
-		return withQuery("/submissions", append(more, "user", q.User, "problem", q.Problem, "verdict", string(q.Verdict))...)
+		return withQuery("/submissions", append(more, "user", q.User, "problem", q.Problem, "verdict", string(q.Verdict), "event", q.Event)...)
 	}
 	list, err := p.service.Submissions(r.Scope(), r.Caller, q)
 	if err != nil && route.Explain(err).Reason != string(service.NotFound) { // an unknown name matches nothing
@@ -73,6 +74,9 @@ type submissionPage struct {
 	Scored   bool
 	MaxScore float64
 	Files    []sourceFile
+	Marks    []lineMark
+	// Back is the problem's page, within the submission's event.
+	Back string
 }
 
 // Unfinished reports whether the page will change.
@@ -84,6 +88,25 @@ func (s submissionPage) Untried() int { return max(s.TestCount-len(s.Tests), 0) 
 // FirstFailure is the number of the test that gave the verdict, or 0.
 func (s submissionPage) FirstFailure() int {
 	return 1 + slices.IndexFunc(s.Tests, func(t verdict.Test) bool { return t.Verdict != verdict.AC && t.Verdict == s.Verdict })
+}
+
+// Failure is the test that gave the verdict, or nil.
+func (s submissionPage) Failure() *verdict.Test {
+	if s.Result == nil || s.FirstFailure() == 0 {
+		return nil
+	}
+	return &s.Tests[s.FirstFailure()-1]
+}
+
+// SeesAll reports whether the reader may know the hidden tests.
+func (s submissionPage) SeesAll() bool { return s.Sight == service.SeesAll }
+
+// eventPath is the page of an assignment or a contest, or empty for practice.
+func eventPath(event string) string {
+	if kind, id, ok := strings.Cut(event, ":"); ok {
+		return "/" + kind + "s/" + url.PathEscape(id)
+	}
+	return ""
 }
 
 // Subtasks are the innermost groups of a scored problem, without the folder that they share.
@@ -118,16 +141,24 @@ func (p *Pages) submission(r *route.Request) error {
 	}
 	installed := languages(p.service.Languages())
 	page := submissionPage{Submission: sub, Title: sub.Problem, LanguageName: installed.Name(sub.Language)}
+	page.Back = eventPath(sub.Event) + problemPath(sub.Problem)
 	// A submission outlives the hiding of its problem.
-	if found, err := p.service.Problem(r.Scope(), r.Caller, sub.Problem); err == nil {
+	found, err := p.service.Problem(r.Scope(), r.Caller, sub.Problem)
+	if err == nil {
 		page.Title, page.MaxScore, page.Scored = found.Title, found.Content.MaxScore, found.Content.Scoring != problem.PassFail
 	}
+	if live && page.Unfinished() {
+		return p.render(r, "submission", page)
+	}
+	source, err := p.service.Source(r.Caller, id)
+	if err != nil {
+		return err
+	}
+	if len(source.Files) == 1 {
+		page.Marks = lineMarks(sub.Result, found.Prelude(sub.Language))
+	}
 	if !live {
-		source, err := p.service.Source(r.Caller, id)
-		if err != nil {
-			return err
-		}
-		page.Files = showSource(source.Files)
+		page.Files = showSource(source.Files, page.Marks...)
 	}
 	return p.render(r, "submission", page)
 }

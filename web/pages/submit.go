@@ -9,6 +9,7 @@ import (
 	"io"
 	"mime/multipart"
 	"net/http"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -20,49 +21,76 @@ import (
 )
 
 const (
-	submitPath     = "/problems/:id/submit"
+	// A form is sent to its problem's page with one of these endings.
+	submitEnding, runEnding = "/submit", "/run"
+
 	languageCookie = "gavel_language"
 	usualLanguage  = "cpp"
 )
 
 type submitForm struct {
-	Problem, Key          string
+	Problem, Key string
+	// Action is where the form is sent: the path of its page, and submitEnding.
+	Action string
+	// Draft names the draft that the browser keeps.
+	Draft                 string
 	Languages             []*language.Language
 	Language, Code, Entry string
 	OutputOnly            bool
+	// Input is the author's own, and Trial what the last run gave.
+	Input string
+	Trial *trial
 	// HadFiles and SignedOut describe a refusal.
 	HadFiles, SignedOut bool
 }
 
+// Back is the page that the form belongs to.
+func (f submitForm) Back() string { return strings.TrimSuffix(f.Action, submitEnding) }
+
 func newSubmitForm(r *route.Request, problemID string, languages []*language.Language) submitForm {
-	return submitForm{Problem: problemID, Key: rand.Text(), Languages: languages, Language: r.Cookies(languageCookie, usualLanguage)}
+	return submitForm{
+		Problem: problemID, Key: rand.Text(), Action: problemPath(problemID) + submitEnding, Draft: problemID,
+		Languages: languages, Language: r.Cookies(languageCookie, usualLanguage),
+	}
 }
 
-// refusedForm gives an author's code back. It reads nothing from the store, since
-// the refusal may be for overload.
-func (p *Pages) refusedForm(r *route.Request, f *route.Failure) submitForm {
-	form := newSubmitForm(r, r.Params("id"), p.service.Languages())
+// sentForm gives an author's code back. It reads nothing from the store, since
+// it may follow a refusal for overload.
+func (p *Pages) sentForm(r *route.Request) submitForm {
+	form := newSubmitForm(r, cmp.Or(r.Params("id"), r.FormValue("problem")), p.service.Languages())
+	if strings.HasSuffix(r.Route().Path, submitEnding) {
+		form.Action = escapedPath(r)
+	} else if r.Query("next") != "" {
+		form.Action = nextPath(r) + submitEnding
+	}
 	// After a failure of ours the code may have been stored, so the key stays.
 	form.Key = cmp.Or(r.Query("key"), form.Key)
-	form.Language = cmp.Or(r.FormValue("language"), form.Language)
-	form.Code, form.Entry = r.FormValue("code"), r.FormValue("entry")
-	form.OutputOnly = r.FormValue("outputs") != ""
-	form.HadFiles, form.SignedOut = len(chosenFiles(r)) > 0, f.Status == http.StatusUnauthorized
+	form.Language, form.Draft = cmp.Or(r.FormValue("language"), form.Language), cmp.Or(r.FormValue("draft"), form.Draft)
+	form.Code, form.Entry, form.Input = r.FormValue("code"), r.FormValue("entry"), r.FormValue("input")
+	form.OutputOnly, form.HadFiles = r.FormValue("outputs") != "", len(chosenFiles(r)) > 0
 	return form
 }
 
+func escapedPath(r *route.Request) string { return (&url.URL{Path: r.Path()}).EscapedPath() }
+
 func (p *Pages) submit(r *route.Request) error {
+	return p.submitWith(r, func(source judge.Source) (service.Submission, error) {
+		return p.service.Submit(r.Scope(), r.Caller, r.Params("id"), source)
+	})
+}
+
+// submitWith reads the form, hands it in, and leads on to the submission.
+func (p *Pages) submitWith(r *route.Request, handIn func(judge.Source) (service.Submission, error)) error {
 	source, err := p.readSource(r)
 	if err != nil {
 		return err
 	}
-	id := r.Params("id")
-	sub, err := p.service.Submit(r.Scope(), r.Caller, id, source)
+	sub, err := handIn(source)
 	if e, ok := errors.AsType[*service.Error](err); ok && e.Reason == service.KeyReused {
 		// The author went back and changed the code. The browser sends the form
 		// again, under a key that a double click would arrive at too.
 		key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", r.Caller.Key, source.Language, source.Entry, source.Files))
-		return r.Redirect(fmt.Sprintf("%s/submit?key=%x", problemPath(id), key[:16]), http.StatusTemporaryRedirect)
+		return r.Redirect(fmt.Sprintf("%s?key=%x", escapedPath(r), key[:16]), http.StatusTemporaryRedirect)
 	}
 	if err != nil {
 		return err
@@ -101,12 +129,17 @@ func (p *Pages) readSource(r *route.Request) (judge.Source, error) {
 		source.Language = languageFor(source, p.service.Languages())
 		return source, nil
 	}
-	code := strings.ReplaceAll(r.FormValue("code"), "\r\n", "\n") // a form sends every line end as CRLF
+	code := formText(r, "code")
 	if strings.TrimSpace(code) == "" {
 		return source, mistake(r, "empty")
 	}
 	source.Files = []judge.SourceFile{{Data: []byte(code)}}
 	return source, nil
+}
+
+// formText reads a textarea, whose every line end a form sends as CRLF.
+func formText(r *route.Request, name string) string {
+	return strings.ReplaceAll(r.FormValue(name), "\r\n", "\n")
 }
 
 // languageFor leaves the language to be guessed when the files are plainly not in

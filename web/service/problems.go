@@ -43,6 +43,8 @@ type Problem struct {
 	Content *problem.Problem `json:"-"`
 	// Languages are those that a submission may use.
 	Languages []*language.Language `json:"-"`
+
+	includes map[string]problem.Include
 }
 
 // ProblemQuery selects problems. Zero fields select all.
@@ -137,10 +139,11 @@ func (s *Service) Problem(ctx context.Context, c Caller, id string) (Problem, er
 			languages = append(languages, l)
 		}
 	}
+	found := Problem{access.summary(p), content, languages, content.Includes}
 	if !access.seesTests(&p) {
-		content = publicPart(content)
+		found.Content = publicPart(content)
 	}
-	return Problem{access.summary(p), content, languages}, nil
+	return found, nil
 }
 
 func publicPart(p *problem.Problem) *problem.Problem {

@@ -1,5 +1,6 @@
 import { persist, sendOnce } from "./client.js";
 import { keepDraft } from "./drafts.js";
+import { run } from "./run.js";
 
 const patience = 60000;
 // A large upload is given the time that it takes at this rate.
@@ -10,14 +11,14 @@ let sent = "";
 
 /** @param {HTMLFormElement} form */
 export function enhanceSubmitForm(form) {
-  const code = form.querySelector("textarea");
+  const code = /** @type {HTMLTextAreaElement | null} */ (form.querySelector("[name=code]"));
   const files = /** @type {HTMLInputElement} */ (form.querySelector("[type=file]"));
   const chosen = () => Array.from(files.files || []);
   const markFiles = () => form.classList.toggle("has-files", chosen().length > 0);
 
   files.addEventListener("change", markFiles);
   if (code) {
-    keepDraft(code, form.dataset.problem || "");
+    keepDraft(code, form.dataset.draft || "");
     // Typing again means that the text is what should be sent.
     code.addEventListener("input", () => {
       files.value = "";
@@ -31,15 +32,30 @@ export function enhanceSubmitForm(form) {
     event.preventDefault();
     send();
   });
+  for (const button of form.querySelectorAll("button")) {
+    if (!button.hasAttribute("formaction")) continue;
+    button.addEventListener("click", async (event) => {
+      event.preventDefault();
+      if (!begin()) return;
+      const reply = await run(form, button);
+      if (reply.status !== 200) tell(form, reply, false);
+      form.classList.remove("busy");
+    });
+  }
   addEventListener("pageshow", (event) => {
     if (event.persisted) form.classList.remove("busy");
     markFiles();
   });
 
-  async function send() {
-    if (form.classList.contains("busy")) return;
+  function begin() {
+    if (form.classList.contains("busy")) return false;
     form.classList.add("busy");
     tell(form, null, false);
+    return true;
+  }
+
+  async function send() {
+    if (!begin()) return;
     const size = chosen().reduce((sum, file) => sum + file.size, 0);
     const reply = await deliver(form, patience + size / bytesPerMillisecond);
     if (reply.status === 200 || reply.status === 202) {
@@ -61,6 +77,7 @@ export function enhanceSubmitForm(form) {
 function deliver(form, time) {
   // A key of its own for each content, so that a look-up cannot find earlier code.
   const body = new FormData(form);
+  body.delete("input");
   const content = JSON.stringify(Array.from(body.values(), describe));
   if (sent !== content) form.action = form.action.replace(/key=\w+/, `key=${newKey()}`);
   sent = content;
@@ -96,6 +113,7 @@ function tell(form, reply, retrying) {
   const notice = /** @type {HTMLElement} */ (form.querySelector(".notice"));
   notice.hidden = !reply;
   if (!reply) return;
+  notice.scrollIntoView({ block: "nearest" });
   const ours = reply.text && !reply.text.startsWith("<"); // a proxy answers in HTML
   const [title, ...detail] = (ours ? reply.text : notice.dataset.offline || "").split("\n");
   notice.children[0].textContent = title;
