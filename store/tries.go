@@ -39,20 +39,19 @@ func putTry(tx *bolt.Tx, sub *Submission) error {
 	)
 }
 
-// EachTry yields an assignment's tries by pupil and then oldest first, or with user set, that pupil's.
-func (s *Store) EachTry(event string, user uint64, use func(Try)) error {
-	prefix := []byte(event + "\x00")
-	if user != 0 {
-		prefix = append(prefix, key(user)...)
-	}
+// EachTry yields an assignment's tries by some pupils, each one's oldest first.
+func (s *Store) EachTry(event string, pupils []uint64, use func(Try)) error {
 	return s.db.View(func(tx *bolt.Tx) error {
 		cursor, word := tx.Bucket(triesBucket).Cursor(), binary.BigEndian.Uint64
-		for k, v := cursor.Seek(prefix); bytes.HasPrefix(k, prefix); k, v = cursor.Next() {
-			ruling, problem, _ := bytes.Cut(v[24:], []byte{0})
-			use(Try{
-				Submission: number(k), User: number(k[:len(k)-8]), Problem: string(problem), Arrived: time.Unix(0, int64(word(v))),
-				Verdict: verdict.Verdict(ruling), Score: math.Float64frombits(word(v[8:])), Version: word(v[16:]),
-			})
+		for _, pupil := range pupils {
+			prefix := append([]byte(event+"\x00"), key(pupil)...)
+			for k, v := cursor.Seek(prefix); bytes.HasPrefix(k, prefix); k, v = cursor.Next() {
+				ruling, problem, _ := bytes.Cut(v[24:], []byte{0})
+				use(Try{
+					Submission: number(k), User: pupil, Problem: string(problem), Arrived: time.Unix(0, int64(word(v))),
+					Verdict: verdict.Verdict(ruling), Score: math.Float64frombits(word(v[8:])), Version: word(v[16:]),
+				})
+			}
 		}
 		return nil
 	})

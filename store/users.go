@@ -66,8 +66,8 @@ func (a *accounts) remember(u *User) {
 	a.byID[u.ID], a.byName[strings.ToLower(u.Name)] = u, u
 }
 
-// AddUser stores a new account, giving it its ID. A taken name is ErrExists.
-func (s *Store) AddUser(u User) (*User, error) {
+// AddUser stores a new account, giving it its ID, as a member of courses. A taken name is ErrExists.
+func (s *Store) AddUser(u User, courses ...uint64) (*User, error) {
 	name := strings.ToLower(u.Name)
 	if _, taken := s.accounts.adding.LoadOrStore(name, nil); taken {
 		return nil, ErrExists
@@ -79,6 +79,15 @@ func (s *Store) AddUser(u User) (*User, error) {
 	return &u, s.update(func(tx *bolt.Tx) (err error) {
 		if u.ID, err = tx.Bucket(usersBucket).NextSequence(); err != nil {
 			return err
+		}
+		for _, course := range courses {
+			_, err := s.Courses.change(tx, course, func(c *Course) error {
+				c.Enrol(u.ID)
+				return nil
+			})
+			if err != nil {
+				return err
+			}
 		}
 		return s.putUser(tx, &u)
 	})

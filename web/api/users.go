@@ -10,8 +10,7 @@ import (
 func (a api) me(r *route.Request) error { return reply(r, http.StatusOK)(a.Me(r.Caller)) }
 
 func (a api) users(r *route.Request) error {
-	users, err := a.Users(r.Caller)
-	return reply(r, http.StatusOK)(map[string]any{"users": users}, err)
+	return reply(r, http.StatusOK)(a.Users(r.Caller, service.UserQuery{}))
 }
 
 func (a api) createUser(r *route.Request) error {

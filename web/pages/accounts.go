@@ -1,7 +1,6 @@
 package pages
 
 import (
-	"slices"
 	"strings"
 
 	"gavel/store"
@@ -22,12 +21,12 @@ func (p *Pages) accounts(r *route.Request) error { return p.showAccounts(r, acco
 
 // showAccounts adds the list, newest first, to the outcome of a form.
 func (p *Pages) showAccounts(r *route.Request, page accountsPage, outcome error) error {
-	users, err := p.service.Users(r.Caller)
+	number := pageNumber(r)
+	list, err := p.service.Users(r.Caller, service.UserQuery{Page: service.Page{Offset: (number - 1) * pageSize, Limit: pageSize}})
 	if err != nil {
 		return err
 	}
-	slices.SortFunc(users, func(a, b service.User) int { return b.Created.Compare(a.Created) })
-	page.Users, page.Pager = pageOf(r, users, "/admin/accounts")
+	page.Users, page.Pager = list.Users, newPager(number, list.Total, "/admin/accounts")
 	if outcome != nil {
 		page.Done = ""
 		return p.refuse(r, "accounts", page, outcome)

@@ -82,6 +82,9 @@ func (s *Service) IdentifyPassword(ctx context.Context, c *Caller, name, passwor
 		}
 		s.basic.remember(key, proof, time.Now())
 	}
+	if err := s.takeSeat(user, ""); err != nil {
+		return err
+	}
 	c.User = user
 	return nil
 }

@@ -76,6 +76,10 @@ func (s *Service) IdentifySecret(c *Caller, secret string) error {
 	if !ok {
 		return &Error{Unauthenticated, "The token is unknown, or has been revoked."}
 	}
-	c.User, c.Credential = s.store.User(credential.User), credential.ID
+	user := s.store.User(credential.User)
+	if err := s.takeSeat(user, credential.Device); err != nil {
+		return err
+	}
+	c.User, c.Credential = user, credential.ID
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"crypto/subtle"
 	"encoding/base64"
 	"fmt"
+	"math/big"
 	"strings"
 	"unicode/utf8"
 
@@ -73,6 +74,8 @@ func (s *Service) claimant(name string) *store.User {
 	return &store.User{Name: fmt.Sprintf("%.*s", maxNameLength, strings.ToLower(name))}
 }
 
+var errWrongPassword = &Error{Unauthenticated, "The name or the password is wrong."}
+
 // checkPassword verifies a password, subject to the limits on failed sign-ins.
 func (s *Service) checkPassword(ctx context.Context, c Caller, user *store.User, password string) error {
 	device := c.deviceID()
@@ -82,7 +85,7 @@ func (s *Service) checkPassword(ctx context.Context, c Caller, user *store.User,
 	}
 	ok, err := s.gate.CheckPassword(ctx, attempt, func() bool { return verifyPassword(password, user.PasswordHash) })
 	if err == nil && !ok {
-		return &Error{Unauthenticated, "The name or the password is wrong."}
+		return errWrongPassword
 	}
 	return err
 }
@@ -97,4 +100,15 @@ func knownDevice(device string, user *store.User) string {
 	mac := hmac.New(sha256.New, []byte(user.PasswordHash))
 	mac.Write([]byte(device))
 	return device + "." + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
+}
+
+// newPassword has 49 bits, in signs that nobody misreads on a slip of paper.
+func newPassword() string {
+	const signs = "abcdefghjkmnpqrstuvwxyz23456789"
+	password := make([]byte, 10)
+	for i := range password {
+		n, _ := rand.Int(rand.Reader, big.NewInt(int64(len(signs)))) // this Reader never fails
+		password[i] = signs[n.Int64()]
+	}
+	return string(password)
 }

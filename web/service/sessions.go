@@ -65,8 +65,11 @@ func (s *Service) SignIn(ctx context.Context, c Caller, name, password string) (
 }
 
 func (s *Service) openSession(ctx context.Context, c Caller, user *store.User) (Session, error) {
-	now := time.Now()
-	session := Session{Device: knownDevice(cmp.Or(c.deviceID(), rand.Text()), user)}
+	now, device := time.Now(), cmp.Or(c.deviceID(), rand.Text())
+	if err := s.takeSeat(user, device); err != nil {
+		return Session{}, err
+	}
+	session := Session{Device: knownDevice(device, user)}
 	err := s.writing(ctx, func() (err error) {
 		if s.store.CredentialCount(user.ID) >= maxCredentials {
 			if sessions := s.credentials(user.ID, true); len(sessions) >= maxCredentials {
@@ -74,7 +77,9 @@ func (s *Service) openSession(ctx context.Context, c Caller, user *store.User) (
 			}
 		}
 		if err == nil {
-			session.Secret, err = s.store.AddCredential(store.Credential{User: user.ID, Created: now, Expires: now.Add(sessionLifetime)})
+			session.Secret, err = s.store.AddCredential(store.Credential{
+				User: user.ID, Created: now, Expires: now.Add(sessionLifetime), Address: c.Address, Device: device,
+			})
 		}
 		return err
 	})

@@ -29,6 +29,9 @@ func (s *Service) CreateToken(ctx context.Context, c Caller, name string) (Token
 		token.Secret, err = s.store.AddCredential(store.Credential{User: user.ID, Created: token.Created})
 		return err
 	})
+	if err == nil && c.IsTeacher() {
+		s.audit(c, "token.create", user.Name, "")
+	}
 	credential, _ := s.store.Credential(token.Secret, token.Created)
 	token.ID = credential.ID
 	return token, err
@@ -56,5 +59,9 @@ func (s *Service) RevokeToken(ctx context.Context, c Caller, name, id string) er
 	if !slices.ContainsFunc(tokens, func(t Token) bool { return t.ID == id }) {
 		return missing("token", id)
 	}
-	return s.revoke(ctx, func(other store.Credential) bool { return other.ID == id })
+	err = s.revoke(ctx, func(other store.Credential) bool { return other.ID == id })
+	if err == nil && c.IsTeacher() {
+		s.audit(c, "token.revoke", name, id)
+	}
+	return err
 }

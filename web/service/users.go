@@ -21,6 +21,7 @@ var namePattern = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.@-]*$`)
 // User is an account as callers see it.
 type User struct {
 	Name        string     `json:"name"`
+	DisplayName string     `json:"display_name,omitempty"`
 	Role        store.Role `json:"role"`
 	HasPassword bool       `json:"has_password"`
 	OwnTenant   bool       `json:"own_tenant"`
@@ -28,7 +29,7 @@ type User struct {
 }
 
 func userView(u *store.User) User {
-	return User{u.Name, u.Role, u.PasswordHash != "", u.OwnTenant, u.Created}
+	return User{u.Name, u.DisplayName, u.Role, u.PasswordHash != "", u.OwnTenant, u.Created}
 }
 
 // NewUser describes an account to create. Without a password it has tokens only.
@@ -42,9 +43,10 @@ type NewUser struct {
 
 // UserChange describes a change to an account. Nil fields stay as they are.
 type UserChange struct {
-	Password  *string     `json:"password"`
-	Role      *store.Role `json:"role"`
-	OwnTenant *bool       `json:"own_tenant"`
+	DisplayName *string     `json:"display_name,omitempty"`
+	Password    *string     `json:"password,omitempty"`
+	Role        *store.Role `json:"role,omitempty"`
+	OwnTenant   *bool       `json:"own_tenant,omitempty"`
 }
 
 func checkRole(role store.Role) error {
@@ -71,87 +73,120 @@ func checkLine(what, text string, limit int) error {
 	return nil
 }
 
-// CreateUser adds an account, for an admin.
-func (s *Service) CreateUser(ctx context.Context, c Caller, n NewUser) (_ User, err error) {
-	if err := c.mustBeAdmin(); err != nil {
+// CreateUser adds an account, for an admin. A teacher may add students.
+func (s *Service) CreateUser(ctx context.Context, c Caller, n NewUser) (User, error) {
+	permitted := c.mustBeTeacher()
+	if cmp.Or(n.Role, store.Student) != store.Student || n.OwnTenant {
+		permitted = c.mustBeAdmin()
+	}
+	if permitted != nil {
+		return User{}, permitted
+	}
+	user, err := s.addUser(ctx, n, c.owner())
+	if err != nil {
 		return User{}, err
 	}
-	if err := cmp.Or(checkName(n.Name), checkDisplayName(n.DisplayName)); err != nil {
-		return User{}, err
+	s.audit(c, "user.create", user.Name, string(user.Role))
+	return userView(user), nil
+}
+
+func (s *Service) addUser(ctx context.Context, n NewUser, creator uint64, courses ...uint64) (user *store.User, err error) {
+	user = &store.User{
+		Name: n.Name, DisplayName: strings.TrimSpace(n.DisplayName), Role: cmp.Or(n.Role, store.Student),
+		OwnTenant: n.OwnTenant, Creator: creator, Created: time.Now(),
 	}
-	user := &store.User{Name: n.Name, Role: cmp.Or(n.Role, store.Student), OwnTenant: n.OwnTenant, Created: time.Now()}
-	if err := checkRole(user.Role); err != nil {
-		return User{}, err
+	if err := cmp.Or(checkName(user.Name), checkDisplayName(user.DisplayName), checkRole(user.Role)); err != nil {
+		return nil, err
 	}
 	if n.Password != nil {
 		if user.PasswordHash, err = s.newPasswordHash(ctx, *n.Password); err != nil {
-			return User{}, err
+			return nil, err
 		}
 	}
 	err = s.writing(ctx, func() (err error) {
-		user, err = s.store.AddUser(*user)
+		user, err = s.store.AddUser(*user, courses...)
 		return err
 	})
 	if errors.Is(err, store.ErrExists) {
 		err = Errorf(Conflict, "The name %q is taken.", n.Name)
 	}
-	if err != nil {
-		return User{}, err
-	}
-	return userView(user), nil
+	return user, err
 }
 
-// UpdateUser changes an account, for an admin. A new password ends its other sessions.
+// UpdateUser changes an account, for an admin. A teacher may change a pupil's display
+// name and password. A new password ends the account's other sessions.
 func (s *Service) UpdateUser(ctx context.Context, c Caller, name string, change UserChange) (User, error) {
-	if err := c.mustBeAdmin(); err != nil {
-		return User{}, err
-	}
-	user, err := s.managedUser(c, name)
+	user, err := s.managedAccount(c, name)
 	if err != nil {
 		return User{}, err
 	}
-	if change.Role != nil {
-		if user.ID == c.User.ID && *change.Role != store.Admin {
-			return User{}, Errorf(Conflict, "An admin cannot give up that role, lest none be left. Ask another admin.")
-		}
-		if err := checkRole(*change.Role); err != nil {
-			return User{}, err
-		}
+	if err := change.check(c, user); err != nil {
+		return User{}, err
 	}
 	var hash string
+	logged := change
 	if change.Password != nil {
 		if hash, err = s.newPasswordHash(ctx, *change.Password); err != nil {
 			return User{}, err
 		}
+		logged.Password = new("changed")
 	}
-	err = s.writing(ctx, func() (err error) {
+	err = s.change(ctx, c, "user.update", user.Name, asJSON(logged), func() (err error) {
 		user, err = s.store.UpdateUser(user.ID, func(u *store.User) {
-			u.PasswordHash, u.Role, u.OwnTenant = cmp.Or(hash, u.PasswordHash), *cmp.Or(change.Role, &u.Role), *cmp.Or(change.OwnTenant, &u.OwnTenant)
+			u.PasswordHash = cmp.Or(hash, u.PasswordHash)
+			set(&u.DisplayName, change.DisplayName)
+			set(&u.Role, change.Role)
+			set(&u.OwnTenant, change.OwnTenant)
 		})
-		if err != nil || hash == "" {
-			return err
-		}
-		return s.store.RemoveCredentials(func(other store.Credential) bool {
-			return other.User == user.ID && other.IsSession() && other.ID != c.Credential
-		})
+		return err
 	})
 	if err != nil {
 		return User{}, err
 	}
 	s.gate.ForgetViews()
-	return userView(user), nil
+	if hash != "" {
+		err = s.endSessions(ctx, user.ID, c.Credential)
+	}
+	return userView(user), err
 }
 
-// Users lists the accounts, for an admin.
-func (s *Service) Users(c Caller) ([]User, error) {
-	if err := c.mustBeAdmin(); err != nil {
-		return nil, err
+func (change UserChange) check(c Caller, user *store.User) error {
+	role := *cmp.Or(change.Role, &user.Role)
+	switch {
+	case !c.IsAdmin() && (change.Role != nil || change.OwnTenant != nil):
+		return c.mustBeAdmin()
+	case user.ID == c.User.ID && role != store.Admin:
+		return Errorf(Conflict, "An admin cannot give up that role, lest none be left. Ask another admin.")
 	}
-	var users []User
-	for _, u := range s.store.Users() {
-		users = append(users, userView(u))
+	return cmp.Or(checkRole(role), checkDisplayName(*cmp.Or(change.DisplayName, new(""))))
+}
+
+// UserQuery selects accounts. Zero fields select all.
+type UserQuery struct {
+	// Search is part of a name or a display name, in any letter case.
+	Search string     `json:"search"`
+	Role   store.Role `json:"role"`
+	Page
+}
+
+// UserList is a page of accounts, newest first.
+type UserList struct {
+	Users []User `json:"users"`
+	Total int    `json:"total"`
+}
+
+// Users lists a teacher's pupils, or for an admin all accounts.
+func (s *Service) Users(c Caller, q UserQuery) (UserList, error) {
+	if err := c.mustBeTeacher(); err != nil {
+		return UserList{}, err
 	}
-	return users, nil
+	search := strings.ToLower(strings.TrimSpace(q.Search))
+	found := slices.DeleteFunc(s.store.Users(), func(u *store.User) bool {
+		return q.Role != "" && u.Role != q.Role || !s.managesAccount(c, u) ||
+			search != "" && !strings.Contains(strings.ToLower(u.Name+" "+u.DisplayName), search)
+	})
+	slices.Reverse(found)
+	return UserList{mapped(paged(found, q.Page), userView), len(found)}, nil
 }
 
 // Me is the caller's own account.

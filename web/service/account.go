@@ -1,0 +1,169 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"gavel/store"
+)
+
+// minOwnPassword is the shortest password that users may choose for themselves.
+const minOwnPassword = 6
+
+func checkOwnPassword(password string) error {
+	if utf8.RuneCountInString(password) < minOwnPassword {
+		return Errorf(Invalid, "Choose a password of at least %d characters.", minOwnPassword)
+	}
+	return nil
+}
+
+// pupilOrSelf finds the caller's own account, also for an empty name, or one that it manages.
+func (s *Service) pupilOrSelf(c Caller, name string) (*store.User, error) {
+	if err := c.MustBeSignedIn(); err != nil {
+		return nil, err
+	}
+	if name == "" || strings.EqualFold(name, c.User.Name) {
+		return c.User, nil
+	}
+	return s.managedAccount(c, name)
+}
+
+// managedAccount finds one of a teacher's pupils, or for an admin any account.
+func (s *Service) managedAccount(c Caller, name string) (*store.User, error) {
+	if err := c.mustBeTeacher(); err != nil {
+		return nil, err
+	}
+	if user := s.store.UserNamed(name); user != nil && s.managesAccount(c, user) {
+		return user, nil
+	}
+	return nil, missing("user", name)
+}
+
+// NewPassword is an account's password after a reset. It is shown this once.
+type NewPassword struct {
+	Person
+	Password string `json:"password"`
+}
+
+// ResetPassword gives an account a random password, signs it out everywhere and
+// revokes its tokens, for the pupil's teacher or an admin.
+func (s *Service) ResetPassword(ctx context.Context, c Caller, name string) (NewPassword, error) {
+	user, err := s.managedAccount(c, name)
+	if err != nil {
+		return NewPassword{}, err
+	}
+	password := newPassword()
+	hash, err := s.newPasswordHash(ctx, password)
+	if err != nil {
+		return NewPassword{}, err
+	}
+	err = s.change(ctx, c, "user.reset-password", user.Name, "", func() error { return resetPassword(s.store, user.ID, hash, c.Credential) })
+	return NewPassword{Person{user.Name, user.DisplayName}, password}, err
+}
+
+// ResetPasswordIn is ResetPassword for the owner of a data folder that no server has open.
+func ResetPasswordIn(st *store.Store, name string) (NewPassword, error) {
+	user := st.UserNamed(name)
+	if user == nil {
+		return NewPassword{}, missing("user", name)
+	}
+	password := newPassword()
+	if err := resetPassword(st, user.ID, hashPassword(password), ""); err != nil {
+		return NewPassword{}, err
+	}
+	(&Service{store: st}).audit(Local(), "user.reset-password", user.Name, "")
+	return NewPassword{Person{user.Name, user.DisplayName}, password}, nil
+}
+
+// resetPassword revokes every credential but the one with the id keep.
+func resetPassword(st *store.Store, user uint64, hash, keep string) error {
+	if _, err := st.UpdateUser(user, func(u *store.User) { u.PasswordHash = hash }); err != nil {
+		return err
+	}
+	return st.RemoveCredentials(func(other store.Credential) bool { return other.User == user && other.ID != keep })
+}
+
+// PasswordChange is the caller's present password and its next.
+type PasswordChange struct {
+	Old string `json:"old"`
+	New string `json:"new"`
+}
+
+// ChangePassword sets the caller's own password, and ends its other sessions.
+func (s *Service) ChangePassword(ctx context.Context, c Caller, change PasswordChange) error {
+	if err := cmp.Or(c.MustBeSignedIn(), checkOwnPassword(change.New)); err != nil {
+		return err
+	}
+	if err := s.checkPassword(ctx, c, c.User, change.Old); err != nil {
+		if errors.Is(err, errWrongPassword) {
+			return Errorf(Invalid, "The present password is wrong.")
+		}
+		return err
+	}
+	hash, err := s.newPasswordHash(ctx, change.New)
+	if err != nil {
+		return err
+	}
+	err = s.writing(ctx, func() error {
+		_, err := s.store.UpdateUser(c.User.ID, func(u *store.User) { u.PasswordHash = hash })
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return s.endSessions(ctx, c.User.ID, c.Credential)
+}
+
+// endSessions spares the session with the id keep.
+func (s *Service) endSessions(ctx context.Context, user uint64, keep string) error {
+	return s.revoke(ctx, func(other store.Credential) bool { return other.User == user && other.IsSession() && other.ID != keep })
+}
+
+// SignedIn is one browser in which an account is signed in.
+type SignedIn struct {
+	ID      string    `json:"id"`
+	Created time.Time `json:"created"`
+	Address string    `json:"address,omitempty"`
+	// Current marks the caller's own.
+	Current bool `json:"current,omitempty"`
+}
+
+// SessionList holds all of an account's sessions, of which there are at most 100, oldest first.
+type SessionList struct {
+	Sessions []SignedIn `json:"sessions"`
+}
+
+// Sessions lists where the caller, or one of its pupils, is signed in.
+func (s *Service) Sessions(c Caller, name string) (SessionList, error) {
+	user, err := s.pupilOrSelf(c, name)
+	if err != nil {
+		return SessionList{}, err
+	}
+	return SessionList{mapped(s.credentials(user.ID, true), func(session store.Credential) SignedIn {
+		return SignedIn{session.ID, session.Created, session.Address, session.ID == c.Credential}
+	})}, nil
+}
+
+// EndSession signs the caller, or one of its pupils, out of one browser, or with an empty id out of all but the caller's own.
+func (s *Service) EndSession(ctx context.Context, c Caller, name, id string) error {
+	user, err := s.pupilOrSelf(c, name)
+	switch {
+	case err != nil:
+		return err
+	case id == "":
+		err = s.endSessions(ctx, user.ID, c.Credential)
+	case slices.ContainsFunc(s.credentials(user.ID, true), func(session store.Credential) bool { return session.ID == id }):
+		err = s.revoke(ctx, func(other store.Credential) bool { return other.ID == id })
+	default:
+		return missing("session", id)
+	}
+	if err == nil && user.ID != c.User.ID {
+		s.audit(c, "user.sign-out", user.Name, id)
+	}
+	return err
+}
