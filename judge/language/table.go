@@ -130,8 +130,8 @@ func python(id, name, runtime string, aliases ...string) *Language {
 		Runtime: runtime,
 		Compile: []string{"{runtime}", "-ISc", pythonSyntaxCheck, "{entry}"},
 		Run:     words("{runtime} {program}/{entry}"),
-		// Idle worker threads would spin, and be billed.
-		Env:   words("PYTHONUTF8=1 OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1"),
+		// Idle worker threads would spin, and be billed. PyPy warns when it has to guess its nursery.
+		Env:   words("PYTHONUTF8=1 OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 PYPY_GC_NURSERY=4MB"),
 		Paths: words("pyvenv.cfg /etc/" + runtime + "*"), OutOfMemory: "MemoryError",
 		aliases: aliases, homes: []string{"$HOME/.pyenv/versions/*/bin"},
 	}
