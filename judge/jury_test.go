@@ -117,6 +117,9 @@ func TestNamedFiles(t *testing.T) {
 	p := oneTest(t, "3\n", "3\n")
 	p.InputFile, p.OutputFile, p.Limits.Output = "sum.in", "sum.out", 1<<20
 	expect(t, p, bash("cp sum.in sum.out"), verdict.AC)
+	if out, err := shared.Run(t.Context(), Trial{Problem: p, Source: bash("cp sum.in sum.out"), Input: []byte("own")}); string(out.Stdout) != "own" {
+		t.Errorf("a trial gave %+v, %v", out, err)
+	}
 	expect(t, p, bash("cat sum.in"), verdict.WA, "no file named sum.out")
 	expect(t, p, bash("ln -s "+p.Tests.Members[0].Test.Answer.Path+" sum.out"), verdict.WA, "no file named")
 	expect(t, p, bash("truncate -s 1T sum.out"), verdict.OLE)
@@ -203,7 +206,8 @@ func TestScoreFiles(t *testing.T) {
 		{problem.ScoreOptional, "42 score_multiplier.txt 0.25", "PARTIAL 25"},
 		{problem.ScoreOptional, "42 score.txt 101", "not between"},
 		{problem.ScoreOptional, "42 score.txt many", "no number"},
-		{problem.ScoreOptional, "43 score.txt 0", "that it rejected"},
+		{problem.ScoreOptional, "43 score.txt 1", "that it rejected"},
+		{problem.ScoreRequired, "43 score.txt 0", "WA 0"},
 		{problem.ScoreReplaces, "43 score.txt 0", "WA 0"},
 		{problem.ScoreRequired, "42", "without writing"},
 		{problem.ScoreForbidden, "42 score.txt 1", "passed or failed"},

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -14,8 +15,10 @@ import (
 type Trial struct {
 	Source Source
 	Input  []byte
-	Limits problem.Limits // DefaultLimits fill the gaps
-	Turns  Turns
+	// Problem, if any, lends the trial its named files, included code and limits.
+	Problem *problem.Problem
+	Limits  problem.Limits // the problem's, and then DefaultLimits, fill the gaps
+	Turns   Turns
 }
 
 // Output is what a trial gave.
@@ -31,9 +34,11 @@ type Output struct {
 
 // Run compiles and runs a trial. Cancelling ctx kills it.
 func (j *Judge) Run(ctx context.Context, trial Trial) (_ Output, err error) {
-	s := &submission{work: j.newWork(trial.Turns), Job: Job{Problem: &problem.Problem{Limits: trial.Limits}, Source: trial.Source}}
+	p := *cmp.Or(trial.Problem, &problem.Problem{})
+	p.Limits = orLimits(trial.Limits, p.Limits)
+	s := &submission{work: j.newWork(trial.Turns), Job: Job{Problem: &p, Source: trial.Source}}
 	defer s.finish(&err)
-	err = s.compileSource(ctx)
+	err = s.compileCode(ctx)
 	if failure, refused := errors.AsType[*language.CompileError](err); refused {
 		return Output{Verdict: verdict.CE, Message: failure.Message}, nil
 	}

@@ -171,7 +171,9 @@ func (ruling Ruling) checkScoreFiles(test *problem.Test) error {
 	case test.CheckerScore == problem.ScoreIgnored:
 	case written && test.CheckerScore == problem.ScoreForbidden:
 		return errors.New("it wrote a score for a test that is passed or failed")
-	case written && ruling.Verdict != verdict.AC && test.CheckerScore != problem.ScoreReplaces:
+	case ruling.Verdict != verdict.AC && (test.CheckerScore == problem.ScoreReplaces || ruling.points != nil && *ruling.points == 0):
+		// Real validators write these, and they say nothing against the rejection.
+	case written && ruling.Verdict != verdict.AC:
 		return errors.New("it wrote a score for an output that it rejected")
 	case ruling.points != nil && ruling.share != nil:
 		return fmt.Errorf("it wrote both %s and %s", scoreFile, multiplierFile)

@@ -37,7 +37,6 @@ var systemPaths = []string{
 	"/usr/local/bin", "/usr/local/lib*", "/usr/local/include",
 	"/bin", "/lib", "/lib32", "/lib64",
 	"/etc/alternatives", "/etc/ld.so.cache",
-	"/sys/devices/system/cpu", // Runtimes size their heaps by the caches.
 }
 
 // Config says what programs see of the host.
