@@ -24,9 +24,10 @@ type grammar struct {
 
 	Serve             webcli.Serve `cmd:"" help:"Run the judge's server."`
 	judgecli.Commands `embed:""`
-	Import            webcli.Import `cmd:"" help:"Add problem packages or banks to a data folder."`
-	Export            webcli.Export `cmd:"" help:"Write a stored problem as a Kattis package."`
-	Submit            webcli.Submit `cmd:"" help:"Send a source to a server and wait for its verdict."`
+	Import            webcli.Import        `cmd:"" help:"Add problem packages or banks to a data folder."`
+	Export            webcli.Export        `cmd:"" help:"Write a stored problem as a Kattis package."`
+	ResetPassword     webcli.ResetPassword `cmd:"" help:"Give the admin, or another account, a new password."`
+	Submit            webcli.Submit        `cmd:"" help:"Send a source to a server and wait for its verdict."`
 }
 
 func main() {

@@ -38,10 +38,9 @@ func endpoint[In, Out any](at string, op *service.Operation, status int, summary
 func raw[Query, Out any](at string, op *service.Operation, status int, summary, takes, gives string, handle func(*route.Request, Query) (Out, error)) route.Route {
 	method, path, _ := strings.Cut(at, " ")
 	contract := &route.Contract{Summary: summary, Status: status, Query: typeOf[Query](), Reply: typeOf[Out](), Takes: takes, Gives: gives}
-	fields := queryFields(contract.Query)
 	return route.Route{Method: method, Path: Prefix + path, Operation: op, Contract: contract, Handle: func(r *route.Request) error {
 		var query Query
-		if err := readQuery(r, fields, reflect.ValueOf(&query).Elem()); err != nil {
+		if err := readQuery(r, &query); err != nil {
 			return err
 		}
 		r.Status(status)
@@ -67,12 +66,12 @@ func typeOf[T any]() reflect.Type {
 	return nil
 }
 
-// queryFields maps the parameters of a query's type, named by their json tags, to its fields.
-func queryFields(t reflect.Type) map[string]reflect.StructField {
-	fields := map[string]reflect.StructField{}
+// taggedFields maps the names in a struct's json tags to its fields.
+func taggedFields(t reflect.Type) map[string]reflect.StructField {
 	if t == nil {
-		return fields
+		return nil
 	}
+	fields := map[string]reflect.StructField{}
 	for _, field := range reflect.VisibleFields(t) {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
 			fields[name] = field
@@ -81,8 +80,9 @@ func queryFields(t reflect.Type) map[string]reflect.StructField {
 	return fields
 }
 
-func readQuery(r *route.Request, fields map[string]reflect.StructField, query reflect.Value) error {
-	for name, field := range fields {
+func readQuery[Query any](r *route.Request, into *Query) error {
+	query := reflect.ValueOf(into).Elem()
+	for name, field := range taggedFields(typeOf[Query]()) {
 		if text := r.Query(name); text != "" {
 			if kind := setParameter(query.FieldByIndex(field.Index), text); kind != "" {
 				return service.Errorf(service.Malformed, "%s takes %s, not %.40q.", name, kind, text)
@@ -120,7 +120,7 @@ func setParameter(field reflect.Value, text string) (wanted string) {
 
 // The media types of raw routes.
 const (
-	anyFile   = fiber.MIMEOctetStream
-	zipFile   = "application/zip"
-	plainText = fiber.MIMETextPlain
+	anyFile = fiber.MIMEOctetStream
+	zipFile = "application/zip"
+	sheets  = "text/csv, application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 )

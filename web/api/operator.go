@@ -3,51 +3,38 @@ package api
 import (
 	"net/http"
 
+	"gavel/admit/monitor"
 	"gavel/web/route"
 	"gavel/web/service"
 )
 
-func (a api) admission(r *route.Request) error { return reply(r, http.StatusOK)(a.Admission(r.Caller)) }
+type jobChange struct {
+	Paused *bool `json:"paused"`
+}
 
-func (a api) switchAdmission(r *route.Request) error {
-	change, err := decode[service.AdmissionChange](r)
-	if err != nil {
-		return err
+func (a api) operatorRoutes() []route.Route {
+	const ok = http.StatusOK
+	return []route.Route{
+		endpoint("GET /jobs", service.OpOperate, ok, "List rejudges", asCaller(a.JobPage)),
+		endpoint("GET /jobs/:id", service.OpOperate, ok, "Get a rejudge's progress", get("job", a.Job)),
+		endpoint("PATCH /jobs/:id", service.OpOperate, ok, "Pause or resume a rejudge", numbered("job", a.pauseJob)),
+		endpoint("GET /admission", service.OpOperate, ok, "Get the state of quotas and capacity",
+			func(r *route.Request, _ none) (monitor.Snapshot, error) { return a.Admission(r.Caller) }),
+		endpoint("PUT /admission", service.OpOperate, ok, "Switch admission's live settings", a.switchAdmission),
+		endpoint("GET /audit", service.OpOperate, ok, "List what staff have changed", asCaller(a.AuditLog)),
 	}
+}
+
+func (a api) switchAdmission(r *route.Request, change service.AdmissionChange) (monitor.Snapshot, error) {
 	if err := a.SwitchAdmission(r.Caller, change); err != nil {
-		return err
+		return monitor.Snapshot{}, err
 	}
-	return a.admission(r)
+	return a.Admission(r.Caller)
 }
 
-func (a api) rejudge(r *route.Request) error {
-	return reply(r, http.StatusAccepted)(a.Rejudge(r.Scope(), r.Caller, r.Params("id")))
-}
-
-func (a api) jobs(r *route.Request) error {
-	jobs, err := a.Jobs(r.Caller)
-	return reply(r, http.StatusOK)(map[string]any{"jobs": jobs}, err)
-}
-
-func (a api) job(r *route.Request) error {
-	id, err := pathNumber(r, "job")
-	if err != nil {
-		return err
-	}
-	return reply(r, http.StatusOK)(a.Job(r.Caller, id))
-}
-
-func (a api) pauseJob(r *route.Request) error {
-	id, err := pathNumber(r, "job")
-	if err != nil {
-		return err
-	}
-	change, err := decode[struct{ Paused *bool }](r)
-	if err != nil {
-		return err
-	}
+func (a api) pauseJob(r *route.Request, id uint64, change jobChange) (service.Job, error) {
 	if change.Paused == nil {
-		return service.Errorf(service.Invalid, `Set "paused" to true or false.`)
+		return service.Job{}, service.Errorf(service.Invalid, `Set "paused" to true or false.`)
 	}
-	return reply(r, http.StatusOK)(a.PauseJob(r.Scope(), r.Caller, id, *change.Paused))
+	return a.PauseJob(r.Scope(), r.Caller, id, *change.Paused)
 }

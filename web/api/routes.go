@@ -3,6 +3,7 @@ package api
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"gavel/admit/monitor"
@@ -23,43 +24,21 @@ func Owns(path string) bool {
 // Routes lists the API's routes.
 func Routes(s *service.Service) []route.Route {
 	a := api{s}
-	at := func(method, path string, op *service.Operation, handle func(*route.Request) error) route.Route {
-		return route.Route{Method: method, Path: path, Operation: op, Handle: handle}
+	probe := func(path string, op *service.Operation, handle func(*route.Request) error) route.Route {
+		return route.Route{Method: http.MethodGet, Path: path, Operation: op, Handle: handle}
 	}
-	return []route.Route{
-		at(http.MethodGet, "/healthz", service.OpStatic, alive),
-		at(http.MethodGet, "/readyz", service.OpStatic, a.ready),
-		at(http.MethodGet, "/metrics", service.OpOperate, a.metrics),
-
-		at(http.MethodPost, Prefix+"/submissions", service.OpSubmit, a.submit),
-		at(http.MethodGet, Prefix+"/submissions", service.OpList, a.submissions),
-		at(http.MethodGet, Prefix+"/submissions/by-key", service.OpRead, a.submissionByKey),
-		at(http.MethodGet, Prefix+"/submissions/:id", service.OpWatch, a.submission),
-		at(http.MethodGet, Prefix+"/submissions/:id/source", service.OpRead, a.source),
-		at(http.MethodPost, Prefix+"/runs", service.OpRun, a.run),
-		at(http.MethodGet, Prefix+"/languages", service.OpRead, a.languages),
-
-		at(http.MethodGet, Prefix+"/problems", service.OpList, a.problems),
-		at(http.MethodPost, Prefix+"/problems", service.OpImport, a.importProblems),
-		at(http.MethodGet, Prefix+"/problems/:id", service.OpRead, a.problem),
-		at(http.MethodPatch, Prefix+"/problems/:id", service.OpOperate, a.publish),
-		at(http.MethodGet, Prefix+"/problems/:id/export", service.OpExport, a.export),
-		at(http.MethodPost, Prefix+"/problems/:id/rejudge", service.OpOperate, a.rejudge),
-
-		at(http.MethodGet, Prefix+"/me", service.OpRead, a.me),
-		at(http.MethodGet, Prefix+"/users", service.OpOperate, a.users),
-		at(http.MethodPost, Prefix+"/users", service.OpOperate, a.createUser),
-		at(http.MethodPatch, Prefix+"/users/:name", service.OpOperate, a.updateUser),
-		at(http.MethodGet, Prefix+"/users/:name/tokens", service.OpRead, a.tokens),
-		at(http.MethodPost, Prefix+"/users/:name/tokens", service.OpWrite, a.createToken),
-		at(http.MethodDelete, Prefix+"/users/:name/tokens/:id", service.OpWrite, a.revokeToken),
-
-		at(http.MethodGet, Prefix+"/jobs", service.OpOperate, a.jobs),
-		at(http.MethodGet, Prefix+"/jobs/:id", service.OpOperate, a.job),
-		at(http.MethodPatch, Prefix+"/jobs/:id", service.OpOperate, a.pauseJob),
-		at(http.MethodGet, Prefix+"/admission", service.OpOperate, a.admission),
-		at(http.MethodPut, Prefix+"/admission", service.OpOperate, a.switchAdmission),
-	}
+	return withDocument(slices.Concat(
+		[]route.Route{probe("/healthz", service.OpStatic, alive), probe("/readyz", service.OpStatic, a.ready), probe("/metrics", service.OpOperate, a.metrics)},
+		a.submissionRoutes(),
+		a.problemRoutes(),
+		a.userRoutes(),
+		a.operatorRoutes(),
+		a.courseRoutes(),
+		a.assignmentRoutes(),
+		a.rosterRoutes(),
+		a.editorRoutes(),
+		a.collectionRoutes(),
+	))
 }
 
 func alive(r *route.Request) error { return r.SendString("ok\n") }

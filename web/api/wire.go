@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"math"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -47,16 +46,6 @@ func strictDecoder(data []byte) *json.Decoder {
 var errNotUTF8 = service.Errorf(service.Malformed,
 	"JSON must be in UTF-8. Send a source in another encoding as source_base64, or as a file in a multipart form.")
 
-// reply returns a function that answers with a use case's value, or passes on its error.
-func reply(r *route.Request, status int) func(value any, err error) error {
-	return func(value any, err error) error {
-		if err != nil {
-			return err
-		}
-		return r.Status(status).JSON(value)
-	}
-}
-
 // pathNumber reads the parameter named after a numbered thing, or else :id.
 func pathNumber(r *route.Request, what string) (uint64, error) {
 	text := r.Params(what, r.Params("id"))
@@ -65,36 +54,4 @@ func pathNumber(r *route.Request, what string) (uint64, error) {
 		return 0, service.Errorf(service.NotFound, "There is no %s %.40q.", what, text)
 	}
 	return id, nil
-}
-
-// query reads typed parameters, and keeps the first mistake.
-type query struct {
-	*route.Request
-	err error
-}
-
-func (q *query) refuse(name, kind string) {
-	if q.err == nil {
-		q.err = service.Errorf(service.Malformed, "%s takes %s, not %.40q.", name, kind, q.Query(name))
-	}
-}
-
-func (q *query) number(name string, absent int) int {
-	text := q.Query(name)
-	if text == "" {
-		return absent
-	}
-	n, err := strconv.ParseUint(text, 10, 64)
-	if err != nil {
-		q.refuse(name, "a whole number")
-	}
-	return int(min(n, math.MaxInt))
-}
-
-func (q *query) flag(name string) bool {
-	on, err := strconv.ParseBool(q.Query(name, "false"))
-	if err != nil {
-		q.refuse(name, "true or false")
-	}
-	return on
 }

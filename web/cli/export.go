@@ -27,16 +27,7 @@ type Export struct {
 
 // Run exports through the folder's server, or by itself if none runs.
 func (c Export) Run(ctx context.Context, loaded config.Settings) error {
-	settings, err := c.override(loaded)
-	if err != nil {
-		return err
-	}
-	data := settings.Server.Data
-	server, err := findServer(ctx, data)
-	if err != nil {
-		return err
-	}
-	if server != nil {
+	return c.reach(ctx, loaded, func(server *localServer) error {
 		path := fmt.Sprintf("/problems/%s/export?version=%d", url.PathEscape(c.Problem), c.Version)
 		return server.call(ctx, http.MethodGet, path, nil, func(r *http.Response) error {
 			_, params, err := mime.ParseMediaType(r.Header.Get("Content-Disposition"))
@@ -48,11 +39,7 @@ func (c Export) Run(ctx context.Context, loaded config.Settings) error {
 				return err
 			}})
 		})
-	}
-	if _, err := os.Stat(data); err != nil {
-		return fmt.Errorf("find the data folder: %w", err)
-	}
-	return withStore(data, func(st *store.Store) error {
+	}, func(st *store.Store) error {
 		pkg, err := service.ExportFrom(st, c.Problem, c.Version)
 		if err != nil {
 			return err

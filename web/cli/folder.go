@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -48,6 +49,26 @@ func withService(s config.Settings, use func(*service.Service) error) error {
 		}
 		return errors.Join(use(svc), svc.Close())
 	})
+}
+
+// reach works on an existing data folder: through its server, or on its store if none runs.
+func (f DataFlag) reach(ctx context.Context, loaded config.Settings, running func(*localServer) error, stopped func(*store.Store) error) error {
+	settings, err := f.override(loaded)
+	if err != nil {
+		return err
+	}
+	data := settings.Server.Data
+	server, err := findServer(ctx, data)
+	if err != nil {
+		return err
+	}
+	if server != nil {
+		return running(server)
+	}
+	if _, err := os.Stat(data); err != nil {
+		return fmt.Errorf("find the data folder: %w", err)
+	}
+	return withStore(data, stopped)
 }
 
 func withStore(dir string, use func(*store.Store) error) error {

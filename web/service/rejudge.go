@@ -124,6 +124,18 @@ func (s *Service) Jobs(c Caller) ([]Job, error) {
 	return jobs, err
 }
 
+// JobList is a page of jobs, newest first.
+type JobList struct {
+	Jobs  []Job `json:"jobs"`
+	Total int   `json:"total"`
+}
+
+// JobPage is a page of Jobs.
+func (s *Service) JobPage(c Caller, page Page) (JobList, error) {
+	jobs, err := s.Jobs(c)
+	return JobList{paged(jobs, page), len(jobs)}, err
+}
+
 func (s *Service) wakeJobs() {
 	select {
 	case s.jobChanged <- struct{}{}:
