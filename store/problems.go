@@ -34,6 +34,15 @@ type Problem struct {
 	// Fingerprint identifies the package that the current version was read from.
 	Fingerprint string    `json:"fingerprint"`
 	Updated     time.Time `json:"updated"`
+	Retested    Retested  `json:"retested"`
+}
+
+// Retested is the last version that changed how a problem is judged.
+type Retested struct {
+	Version uint64 `json:"version"`
+	Digest  string `json:"digest"`
+	// Before is larger than the id of every submission until then.
+	Before uint64 `json:"before"`
 }
 
 // problems mirrors the problems bucket, and keeps the versions in use decoded.
@@ -57,6 +66,10 @@ func versionKey(id string, version uint64) []byte {
 // AddVersion stores content, whose files are staged, as the next version of the
 // problem id. A new problem starts hidden, and belongs to owner.
 func (s *Store) AddVersion(id, fingerprint string, owner uint64, content *problem.Problem, now time.Time) (p Problem, err error) {
+	digest, err := content.JudgingDigest()
+	if err != nil {
+		return p, err
+	}
 	err = s.updateWithFiles(content.Files(), func(tx *bolt.Tx) (err error) {
 		list := tx.Bucket(problemsBucket)
 		if stored := list.Get([]byte(id)); stored != nil {
@@ -68,7 +81,9 @@ func (s *Store) AddVersion(id, fingerprint string, owner uint64, content *proble
 		if err != nil {
 			return err
 		}
-		p.Version++
+		if p.Version++; digest != p.Retested.Digest {
+			p.Retested = Retested{p.Version, digest, tx.Bucket(submissionsBucket).Sequence() + 1}
+		}
 		p.MaxScores = append(p.MaxScores, content.MaxScore)
 		p.Name, p.Title, p.Tags, p.Limits = content.Name, content.Title, content.Tags, content.Limits
 		p.Fingerprint, p.Updated = fingerprint, now

@@ -60,6 +60,12 @@ var (
 	collectionsBucket = []byte("collections") // collection id → Collection
 	collectedBucket   = []byte("collected")   // collection id, index → collect.Contestant
 
+	comparisonsBucket = []byte("comparisons") // assignment id → Comparison
+	pairsBucket       = []byte("pairs")       // assignment id → its SimilarPairs
+
+	contestsBucket = []byte("contests") // contest id → Contest
+	papersBucket   = []byte("papers")   // see contest_papers.go
+
 	formatKey = []byte("format")
 )
 
@@ -69,6 +75,8 @@ var buckets = [][]byte{
 	sourcesBucket, resultsBucket, indexBucket, queueBucket, keysBucket, quotasBucket, jobsBucket,
 	coursesBucket, assignmentsBucket, triesBucket, commentsBucket, auditBucket,
 	collectionsBucket, collectedBucket,
+	contestsBucket, papersBucket,
+	comparisonsBucket, pairsBucket,
 }
 
 // Store is an open data folder. It is safe for concurrent use.
@@ -91,6 +99,8 @@ type Store struct {
 	school
 
 	Collections Table[Collection]
+	Contests    Table[Contest]
+	Papers      Papers
 }
 
 // Open opens the data folder dir, creating it if need be.
@@ -141,7 +151,7 @@ func (s *Store) load() error {
 		return fmt.Errorf("its data has format %d, from a newer gavel, and this one reads up to %d: upgrade gavel", format, Format)
 	}
 	err = s.db.View(func(tx *bolt.Tx) error {
-		return errors.Join(s.accounts.load(tx), s.problems.load(tx), s.keys.load(tx), s.unjudged.load(tx), s.loadCollections(tx), s.loadSchool(tx))
+		return errors.Join(s.accounts.load(tx), s.problems.load(tx), s.keys.load(tx), s.unjudged.load(tx), s.loadCollections(tx), s.loadSchool(tx), s.loadContests(tx))
 	})
 	if err != nil {
 		return err

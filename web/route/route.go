@@ -53,30 +53,60 @@ type Request struct {
 // Scope is the context for the service: it carries the request's class and deadline.
 func (r *Request) Scope() context.Context { return r.UserContext() }
 
-// Upload returns the file of a streaming operation, with its name if known. The
-// body is that file, or a multipart form, whose fields before the file are added to the query.
-func (r *Request) Upload() (name string, file io.Reader, err error) {
+// Uploads yields the files of a streaming operation, with their names if known. The body
+// is one file, or a multipart form, whose other fields are added to the query as they are met.
+func (r *Request) Uploads(yield func(service.Upload, error) bool) {
 	kind, params, _ := mime.ParseMediaType(r.Get(fiber.HeaderContentType))
 	if kind != fiber.MIMEMultipartForm {
-		return r.Query("name"), r.Stream, nil
+		yield(service.Upload{Name: r.Query("name"), Body: r.Stream}, nil)
+		return
 	}
 	const maxFields, maxField = 16, 1 << 10
-	form := multipart.NewReader(r.Stream, params["boundary"])
-	for range maxFields {
+	form, files := multipart.NewReader(r.Stream, params["boundary"]), 0
+	for fields := 0; fields < maxFields; {
 		part, err := form.NextPart()
+		if err == io.EOF && files > 0 { //nolint:errorlint // A form that is cut short gives a wrapped EOF.
+			return
+		}
 		if err != nil {
 			break
 		}
 		if part.FileName() != "" {
-			return part.FileName(), formFile{part}, nil
+			if files++; !yield(service.Upload{Name: part.FileName(), Body: formFile{part}}, nil) {
+				return
+			}
+			continue
 		}
 		value, err := io.ReadAll(io.LimitReader(part, maxField))
-		if err != nil {
+		if fields++; err != nil {
 			break
 		}
 		r.Context().QueryArgs().SetBytesV(part.FormName(), value)
 	}
-	return "", nil, service.Errorf(service.Malformed, "The form holds no file.")
+	yield(service.Upload{}, service.Errorf(service.Malformed, "The form holds no file."))
+}
+
+// Upload returns the first of the Uploads.
+func (r *Request) Upload() (name string, file io.Reader, err error) {
+	r.Uploads(func(first service.Upload, failure error) bool {
+		name, file, err = first.Name, first.Body, failure
+		return false
+	})
+	return name, file, err
+}
+
+// FormBytes returns the name and content of a form's file, in a body that has been read. Without one, data is nil.
+func (r *Request) FormBytes(field string) (name string, data []byte, err error) {
+	header, absent := r.FormFile(field)
+	if absent != nil || header.Filename == "" {
+		return "", nil, nil
+	}
+	file, err := header.Open()
+	if err != nil {
+		return "", nil, err
+	}
+	data, err = io.ReadAll(file)
+	return header.Filename, data, errors.Join(err, file.Close())
 }
 
 // formFile blames the sender for a form that breaks off.

@@ -59,18 +59,27 @@ func (s Skipped) String() string { return strings.TrimPrefix(s.Name+": "+s.Reaso
 // name is the file's name, if it is known. It is an error if no problem could be imported.
 func (s *Service) Import(ctx context.Context, c Caller, name string, body io.Reader, options ImportOptions) (ImportReport, error) {
 	return s.importing(ctx, c, options, func(scratch string) (string, error) {
-		name = path.Base(strings.ReplaceAll(name, `\`, "/"))
-		if !filepath.IsLocal(name) || name == "." || len(name) > maxFileName || strings.ContainsRune(name, 0) {
-			name = nameless + ".zip"
-		}
-		file, err := os.Create(filepath.Join(scratch, name))
-		if err != nil {
-			return "", err
-		}
-		// The wrapper keeps os.File from choosing its own small buffer.
-		_, err = io.CopyBuffer(struct{ io.Writer }{file}, body, make([]byte, 1<<20))
-		return file.Name(), errors.Join(err, file.Close())
+		file := filepath.Join(scratch, safeFileName(name))
+		return file, saveUpload(file, body)
 	})
+}
+
+func safeFileName(name string) string {
+	name = path.Base(strings.ReplaceAll(name, `\`, "/"))
+	if !filepath.IsLocal(name) || name == "." || len(name) > maxFileName || strings.ContainsRune(name, 0) {
+		return nameless + ".zip"
+	}
+	return name
+}
+
+func saveUpload(path string, body io.Reader) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	// The wrapper keeps os.File from choosing its own small buffer.
+	_, err = io.CopyBuffer(struct{ io.Writer }{file}, body, make([]byte, 1<<20))
+	return errors.Join(err, file.Close())
 }
 
 // ImportPath is Import for a file or folder on this machine.
@@ -100,8 +109,8 @@ func (s *Service) importing(ctx context.Context, c Caller, options ImportOptions
 	if err := c.mustBeTeacher(); err != nil {
 		return ImportReport{}, err
 	}
-	if options.Problem != "" && options.Problem != slug(options.Problem) {
-		return ImportReport{}, Errorf(Invalid, "A problem's id has up to %d letters, digits and the marks _ . -, as in %q.", maxIDLength, slug(options.Problem))
+	if err := checkProblemID(options.Problem); err != nil && options.Problem != "" {
+		return ImportReport{}, err
 	}
 	if p, taken := s.store.Problem(options.Problem); taken && !c.manages(&p) {
 		return ImportReport{}, errForeignProblem

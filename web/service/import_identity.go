@@ -41,8 +41,20 @@ func (b importBatch) identify(content *problem.Problem) (identity, error) {
 			content.Title = content.Name
 		}
 	}
+	fingerprint, err := fingerprintOf(content)
+	return identity{content, fingerprint}, err
+}
+
+func fingerprintOf(content *problem.Problem) (string, error) {
 	encoded, err := json.Marshal(content)
-	return identity{content, fmt.Sprintf("%x", sha256.Sum256(encoded))}, err
+	return fmt.Sprintf("%x", sha256.Sum256(encoded)), err
+}
+
+func checkProblemID(id string) error {
+	if id != slug(id) {
+		return Errorf(Invalid, "A problem's id has up to %d letters, digits and the marks _ . -, as in %q.", maxIDLength, slug(id))
+	}
+	return nil
 }
 
 // find returns the problem that an import belongs to, which for a new one has

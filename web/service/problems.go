@@ -149,7 +149,7 @@ func (s *Service) Problem(ctx context.Context, c Caller, id string) (Problem, er
 func publicPart(p *problem.Problem) *problem.Problem {
 	public := &problem.Problem{
 		Name: p.Name, Title: p.Title, Source: p.Source, Tags: p.Tags,
-		Statements: p.Statements, Samples: p.Samples, Attachments: p.Attachments,
+		Statements: p.Statements, Samples: p.Samples, Attachments: p.Attachments, Starters: p.Starters,
 		Limits: p.Limits, Languages: p.Languages, TimeFactors: p.TimeFactors, MemoryFactors: p.MemoryFactors,
 		InputFile: p.InputFile, OutputFile: p.OutputFile, OutputOnly: p.OutputOnly, Passes: p.Passes,
 		MaxScore: p.MaxScore, Scoring: p.Scoring,
@@ -184,11 +184,14 @@ func (a *access) openProblem(ctx context.Context, id string) (store.Problem, *pr
 
 // Publish shows or hides a problem, for its owner.
 func (s *Service) Publish(ctx context.Context, c Caller, id string, published bool) (ProblemSummary, error) {
-	if _, err := s.managedProblem(c, id); err != nil {
+	p, content, err := s.managedContent(c, id)
+	if err == nil && published {
+		err = mustHaveTests(content)
+	}
+	if err != nil {
 		return ProblemSummary{}, err
 	}
-	var p store.Problem
-	err := s.change(ctx, c, "problem.publish", id, fmt.Sprint("published: ", published), func() (err error) {
+	err = s.change(ctx, c, "problem.publish", id, fmt.Sprint("published: ", published), func() (err error) {
 		p, err = s.store.SetPublished(id, published)
 		return orMissing(err, "problem", id)
 	})

@@ -35,6 +35,10 @@ type Service struct {
 
 	stewards map[string]steward // by the kind of event
 	live     live
+	rosters  rosterTasks
+
+	rooms       sync.Map // by contest id, a *room
+	contestWork chan struct{}
 
 	basic      basicMemory
 	setUpToken string
@@ -55,9 +59,10 @@ func New(st *store.Store, j *judge.Judge, settings admit.Settings) (*Service, er
 	s := &Service{
 		store: st, judge: j, gate: gate, monitor: monitor.New(gate, slog.Default()),
 		basic:      basicMemory{salt: rand.Text(), verified: map[basicKey]remembered{}},
-		setUpToken: rand.Text(), jobChanged: make(chan struct{}, 1),
+		setUpToken: rand.Text(), jobChanged: make(chan struct{}, 1), contestWork: make(chan struct{}, 1),
 	}
-	s.stewards = map[string]steward{store.AssignmentKind: assignments{s}}
+	s.stewards = map[string]steward{store.AssignmentKind: assignments{s}, store.ContestKind: contests{s}}
+	s.rosters.started = make(chan *rosterTask)
 	if s.queue, err = queue.New(gate, j, backlog{s}, slog.Default()); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -75,7 +80,10 @@ func (s *Service) Run(ctx context.Context) {
 	tasks.Go(func() { s.monitor.Run(ctx) })
 	tasks.Go(func() { s.queue.Run(ctx) })
 	tasks.Go(func() { s.runJobs(ctx) })
+	tasks.Go(func() { s.runContests(ctx) })
 	tasks.Go(func() { s.runCollections(ctx) })
+	tasks.Go(func() { s.runRosters(ctx) })
+	tasks.Go(func() { s.runComparisons(ctx) })
 	tasks.Go(func() { s.expire(ctx) })
 	tasks.Wait()
 }

@@ -56,7 +56,7 @@ func (s *Service) submit(ctx context.Context, c Caller, problemID string, source
 	if event == "" && !access.practises(&p) {
 		return Submission{}, Errorf(Forbidden, "This problem takes no practice submissions at present. Submit it in its contest.")
 	}
-	if err := s.checkSource(*s.adapted(event, content), &source); err != nil {
+	if err := cmp.Or(mustHaveTests(content), s.checkSource(*s.adapted(event, content), &source)); err != nil {
 		return Submission{}, err
 	}
 

@@ -1,0 +1,60 @@
+package store
+
+import (
+	"cmp"
+	"strings"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// SaveUsers stores accounts, all or none, and enrols them in a course unless that
+// is 0. One without an ID is added and given its ID; a taken name is ErrExists.
+// Of the others it takes the display name, and the password's hash if that is set.
+func (s *Store) SaveUsers(users []*User, course uint64) error {
+	added := map[*User]bool{}
+	for _, u := range users {
+		if u.ID != 0 {
+			continue
+		}
+		name := strings.ToLower(u.Name)
+		if _, taken := s.accounts.adding.LoadOrStore(name, nil); taken {
+			return ErrExists
+		}
+		defer s.accounts.adding.Delete(name)
+		if added[u] = true; s.UserNamed(name) != nil {
+			return ErrExists
+		}
+	}
+	return s.update(func(tx *bolt.Tx) error {
+		ids := make([]uint64, len(users))
+		for i, u := range users {
+			if err := s.saveUser(tx, u, added[u]); err != nil {
+				return err
+			}
+			ids[i] = u.ID
+		}
+		if course == 0 {
+			return nil
+		}
+		_, err := s.Courses.change(tx, course, func(c *Course) error {
+			c.Enrol(ids...)
+			return nil
+		})
+		return err
+	})
+}
+
+func (s *Store) saveUser(tx *bolt.Tx, u *User, isNew bool) (err error) {
+	if isNew {
+		if u.ID, err = tx.Bucket(usersBucket).NextSequence(); err != nil {
+			return err
+		}
+		return s.putUser(tx, u)
+	}
+	stored, err := get[*User](tx.Bucket(usersBucket), key(u.ID))
+	if err != nil {
+		return err
+	}
+	stored.DisplayName, stored.PasswordHash = u.DisplayName, cmp.Or(u.PasswordHash, stored.PasswordHash)
+	return s.putUser(tx, stored)
+}
