@@ -28,7 +28,7 @@ func (s *submission) limits(test *problem.Test) problem.Limits {
 	limits := orLimits(test.Limits, orLimits(s.Problem.Limits, DefaultLimits))
 	if s.program != nil {
 		family := s.program.Language.Family
-		limits.Time = time.Duration(float64(limits.Time) * cmp.Or(s.Problem.TimeFactors[family], 1))
+		limits.Time = time.Duration(float64(limits.Time) * cmp.Or(s.Problem.LanguageTerms[s.program.Language.ID].TimeFactor, s.Problem.TimeFactors[family], 1))
 		limits.Memory = int64(float64(limits.Memory) * cmp.Or(s.Problem.MemoryFactors[family], 1))
 	}
 	return limits

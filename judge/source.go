@@ -136,6 +136,10 @@ func (j *Judge) assemble(p *problem.Problem, s Source) (language.Source, error) 
 		return language.Source{}, err
 	}
 	whole := language.Source{Languages: languages, Entry: s.Entry, GBKData: func() bool { return hasNonUTF8Tests(p) }}
+	whole.Flags = map[string][]string{}
+	for id, terms := range p.LanguageTerms {
+		whole.Flags[id] = terms.Flags
+	}
 	for _, f := range s.Files {
 		own := language.File{Name: f.Name, Data: f.Data}
 		if len(s.Files) == 1 {

@@ -87,14 +87,15 @@ func (s *Store) PauseJob(id uint64, paused bool) (job Job, err error) {
 	return job, err
 }
 
-func countRejudged(tx *bolt.Tx, id uint64, before, after *Outcome) error {
+func (s *Store) countRejudged(tx *bolt.Tx, id uint64, r Ruling) error {
 	_, err := changeJob(tx, id, func(job *Job) error {
 		job.Done++
 		switch {
-		case after.Verdict == verdict.JE:
+		case r.New.Verdict == verdict.JE:
 			job.Failed++
-		case after.Verdict != before.Verdict || after.Score != before.Score:
+		case r.New.Differs(r.Old):
 			job.Changed++
+			return s.Papers.JobChanges.put(tx, id, r.Submission, r)
 		}
 		return nil
 	})

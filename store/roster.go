@@ -11,6 +11,27 @@ import (
 // is 0. One without an ID is added and given its ID; a taken name is ErrExists.
 // Of the others it takes the display name, and the password's hash if that is set.
 func (s *Store) SaveUsers(users []*User, course uint64) error {
+	return s.saveUsers(users, func(tx *bolt.Tx, ids []uint64) error {
+		if course == 0 {
+			return nil
+		}
+		_, err := s.Courses.change(tx, course, func(c *Course) error {
+			c.Enrol(ids...)
+			return nil
+		})
+		return err
+	})
+}
+
+// SaveContestUsers is SaveUsers with a change to a contest, which runs once the accounts have their ids.
+func (s *Store) SaveContestUsers(users []*User, contest uint64, change func(*Contest) error) error {
+	return s.saveUsers(users, func(tx *bolt.Tx, _ []uint64) error {
+		_, err := s.Contests.change(tx, contest, change)
+		return err
+	})
+}
+
+func (s *Store) saveUsers(users []*User, then func(tx *bolt.Tx, ids []uint64) error) error {
 	added := map[*User]bool{}
 	for _, u := range users {
 		if u.ID != 0 {
@@ -33,14 +54,7 @@ func (s *Store) SaveUsers(users []*User, course uint64) error {
 			}
 			ids[i] = u.ID
 		}
-		if course == 0 {
-			return nil
-		}
-		_, err := s.Courses.change(tx, course, func(c *Course) error {
-			c.Enrol(ids...)
-			return nil
-		})
-		return err
+		return then(tx, ids)
 	})
 }
 

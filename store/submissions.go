@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"strings"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -34,7 +35,21 @@ type Outcome struct {
 	MemoryKB int64           `json:"memory_kb"`
 	Version  uint64          `json:"version"` // of the problem, as it judged
 	Time     time.Time       `json:"time"`
+	// Groups repeat the result's for a contest, whose standings take each subtask's best.
+	Groups []verdict.Group `json:"groups,omitempty"`
 }
+
+func outcomeOf(result verdict.Result, version uint64, now time.Time) *Outcome {
+	return &Outcome{Verdict: result.Verdict, Score: result.Score, TimeMS: result.TimeMS, MemoryKB: result.MemoryKB, Version: version, Time: now}
+}
+
+// Differs reports whether the verdict or the score is another.
+func (o *Outcome) Differs(other *Outcome) bool {
+	return o.Verdict != other.Verdict || o.Score != other.Score
+}
+
+// InContest reports whether the submission is for a contest.
+func (sub *Submission) InContest() bool { return strings.HasPrefix(sub.Event, ContestKind+":") }
 
 // Entry is a submission's place in the durable queue. It stays until a result is stored.
 type Entry struct {
@@ -86,7 +101,8 @@ func (s *Store) AddSubmission(sub *Submission, source Source, entry *Entry, clai
 
 // Finish stores the result of a queued submission and removes its entry. Unless
 // the entry is there, and from that job, it returns ErrNotFound, so each entry
-// yields exactly one result. A rejudge that ends in JE leaves the earlier result standing.
+// yields exactly one result. A rejudge that ends in JE leaves the earlier result standing,
+// and so does any for a contest, whose results only its own Rejudge changes.
 func (s *Store) Finish(id, job uint64, result verdict.Result, version uint64, now time.Time) error {
 	encoded, err := json.Marshal(result)
 	if err != nil {
@@ -106,14 +122,19 @@ func (s *Store) Finish(id, job uint64, result verdict.Result, version uint64, no
 		}
 		after := before
 		after.Language = cmp.Or(before.Language, result.Language) // the judge may have had to guess
-		after.Outcome = &Outcome{result.Verdict, result.Score, result.TimeMS, result.MemoryKB, version, now}
+		if after.Outcome = outcomeOf(result, version, now); before.InContest() {
+			after.Outcome.Groups = result.Groups
+		}
 		if err := tx.Bucket(queueBucket).Delete(key(id)); err != nil {
 			return err
 		}
 		tx.OnCommit(func() { s.unjudged.remove(before.User, id) })
 		if entry.Job != 0 {
-			err := countRejudged(tx, entry.Job, before.Outcome, after.Outcome)
-			if err != nil || result.Verdict == verdict.JE {
+			if before.InContest() {
+				after.Outcome = before.Outcome
+			}
+			err := s.countRejudged(tx, entry.Job, Ruling{id, *after.Outcome, before.Outcome})
+			if err != nil || result.Verdict == verdict.JE || before.InContest() {
 				return err
 			}
 		}

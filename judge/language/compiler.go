@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -72,7 +73,7 @@ func (c *Compiler) Plan(source Source) (*Build, error) {
 		}
 		layout := source.layOut(l)
 		b.layouts = append(b.layouts, layout)
-		fmt.Fprintf(hash, "%s %q %q\n", fingerprint, layout.names(), layout.class)
+		fmt.Fprintf(hash, "%s %q %q %q\n", fingerprint, layout.names(), layout.class, source.Flags[l.ID])
 		for _, f := range layout.files {
 			fmt.Fprintf(hash, "%q %d\n%s", f.Name, len(f.Data), f.Data)
 		}
@@ -159,8 +160,8 @@ func (b *Build) compileAs(ctx context.Context, box *sandbox.Box, l *Language, la
 }
 
 func (b *Build) command(ctx context.Context, l *Language, layout layout) (*sandbox.Command, error) {
-	values, names := l.values(), layout.names()
-	values["{sources}"], values["{entry}"], values["{linker}"], values["{fast}"] = names, names[:min(1, len(names))], linker(), nil
+	values, names, flags := l.values(), layout.names(), l.accepted(b.source.Flags[l.ID])
+	values["{sources}"], values["{entry}"], values["{linker}"], values["{fast}"] = slices.Concat(flags, names), slices.Concat(flags, names[:min(1, len(names))]), linker(), nil
 	if dir, err := b.compiler.Warmer.use(ctx, l, layout.sources); err != nil {
 		return nil, err
 	} else if dir != "" {

@@ -24,6 +24,8 @@ type Source struct {
 	Files     []File
 	// Entry names the file or class to start, if the author has said.
 	Entry string
+	// Flags are further arguments for a compiler, by language id.
+	Flags map[string][]string
 	// GBKData reports whether the program's input or answers are in GBK. It is
 	// asked only of a source in GBK, and may be nil.
 	GBKData func() bool

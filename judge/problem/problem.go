@@ -32,6 +32,8 @@ type Problem struct {
 	// TimeFactors and MemoryFactors scale the limits, by language family.
 	TimeFactors   map[string]float64 `json:"time_factors,omitempty"`
 	MemoryFactors map[string]float64 `json:"memory_factors,omitempty"`
+	// LanguageTerms are a contest's, by language id. They are never stored with the problem.
+	LanguageTerms map[string]LanguageTerms `json:"-"`
 
 	// InputFile and OutputFile replace the standard streams when set.
 	InputFile  string `json:"input_file,omitempty"`
@@ -65,6 +67,14 @@ type Problem struct {
 	InputValidators []Checker `json:"input_validators,omitempty"`
 	// Generators make the inputs that a package leaves out, by name.
 	Generators map[string]*Program `json:"generators,omitempty"`
+}
+
+// LanguageTerms change how submissions in one language are judged.
+type LanguageTerms struct {
+	// Flags go to the compiler, after its usual ones.
+	Flags []string
+	// TimeFactor replaces the problem's own unless it is 0.
+	TimeFactor float64
 }
 
 // Scoring is how a problem turns the result of its tests into a verdict.

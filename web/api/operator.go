@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"net/http"
 
 	"gavel/admit/monitor"
@@ -17,7 +18,8 @@ func (a api) operatorRoutes() []route.Route {
 	return []route.Route{
 		endpoint("GET /jobs", service.OpOperate, ok, "List rejudges", asCaller(a.JobPage)),
 		endpoint("GET /jobs/:id", service.OpOperate, ok, "Get a rejudge's progress", get("job", a.Job)),
-		endpoint("PATCH /jobs/:id", service.OpOperate, ok, "Pause or resume a rejudge", numbered("job", a.pauseJob)),
+		endpoint("GET /jobs/:id/changes", service.OpOperate, ok, "List the verdicts that a rejudge changed", list("job", a.JobChanges)),
+		endpoint("PATCH /jobs/:id", service.OpOperate, ok, "Pause or resume a rejudge", pausing("job", a.PauseJob)),
 		endpoint("GET /admission", service.OpOperate, ok, "Get the state of quotas and capacity",
 			func(r *route.Request, _ none) (monitor.Snapshot, error) { return a.Admission(r.Caller) }),
 		endpoint("PUT /admission", service.OpOperate, ok, "Switch admission's live settings", a.switchAdmission),
@@ -32,9 +34,12 @@ func (a api) switchAdmission(r *route.Request, change service.AdmissionChange) (
 	return a.Admission(r.Caller)
 }
 
-func (a api) pauseJob(r *route.Request, id uint64, change jobChange) (service.Job, error) {
-	if change.Paused == nil {
-		return service.Job{}, service.Errorf(service.Invalid, `Set "paused" to true or false.`)
-	}
-	return a.PauseJob(r.Scope(), r.Caller, id, *change.Paused)
+// pausing makes a handler of a use case that pauses or resumes a job.
+func pausing[Out any](what string, pause func(context.Context, service.Caller, uint64, bool) (Out, error)) handler[jobChange, Out] {
+	return numbered(what, func(r *route.Request, id uint64, change jobChange) (out Out, err error) {
+		if change.Paused == nil {
+			return out, service.Errorf(service.Invalid, `Set "paused" to true or false.`)
+		}
+		return pause(r.Scope(), r.Caller, id, *change.Paused)
+	})
 }

@@ -74,12 +74,16 @@ func (a api) problem(r *route.Request, _ none) (problemDetails, error) {
 	if err != nil {
 		return problemDetails{}, err
 	}
+	return detailsOf(p), nil
+}
+
+func detailsOf(p service.Problem) problemDetails {
 	languages := []string{}
 	for _, l := range p.Languages {
 		languages = append(languages, l.ID)
 	}
 	c := p.Content
-	return problemDetails{p.ProblemSummary, languages, c.MaxScore, c.Interactor != nil, c.OutputOnly, c.InputFile, c.OutputFile}, nil
+	return problemDetails{p.ProblemSummary, languages, c.MaxScore, c.Interactor != nil, c.OutputOnly, c.InputFile, c.OutputFile}
 }
 
 func (a api) importProblems(r *route.Request, q importQuery) (service.ImportReport, error) {

@@ -35,6 +35,7 @@ func Routes(s *service.Service) []route.Route {
 		a.operatorRoutes(),
 		a.courseRoutes(),
 		a.assignmentRoutes(),
+		a.contestRoutes(),
 		a.rosterRoutes(),
 		a.editorRoutes(),
 		a.collectionRoutes(),

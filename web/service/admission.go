@@ -64,6 +64,14 @@ var (
 	OpOperate = &Operation{Name: "operate", BodyLimit: formLimit, Timeout: quick, class: admit.Control, kind: admit.Write, staff: true}
 	// OpManage is a teacher's change, such as to a course or to homework.
 	OpManage = &Operation{Name: "manage", BodyLimit: 512 << 10, Timeout: quick, class: admit.Interactive, kind: admit.Write, staff: true}
+	// OpContestWrite is a change within a contest, whose jury need not be teachers.
+	OpContestWrite = &Operation{Name: "contest-write", BodyLimit: 256 << 10, Timeout: quick, class: admit.Interactive, kind: admit.Write, graded: true}
+	// OpContestImport uploads a contest's files or an event feed, and OpContestExport downloads from a contest.
+	OpContestImport = &Operation{
+		Name: "contest-import", BodyLimit: 1 << 30, Timeout: time.Hour, Streams: true,
+		class: admit.Interactive, kind: admit.Write, needs: admit.Uploads, staff: true,
+	}
+	OpContestExport = &Operation{Name: "contest-export", Timeout: time.Hour, class: admit.Batch, kind: admit.Read, needs: admit.Jobs}
 	// OpImport uploads a package or a bank.
 	OpImport = &Operation{
 		Name: "import", BodyLimit: 8 << 30, Timeout: 6 * time.Hour, Streams: true,
@@ -103,6 +111,11 @@ func (p Pass) Done(ok bool) {
 // take the context that it returns.
 func (s *Service) Admit(ctx context.Context, c *Caller, a Arrival) (context.Context, Pass, error) {
 	op := a.Operation
+	if op.class != admit.SignIn {
+		if err := s.checkSeat(c.User, c.Address); err != nil {
+			return nil, Pass{}, err
+		}
+	}
 	if op.staff {
 		if err := c.mustBeTeacher(); err != nil {
 			return nil, Pass{}, err

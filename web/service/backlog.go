@@ -7,6 +7,7 @@ import (
 
 	"gavel/admit"
 	"gavel/judge"
+	"gavel/judge/problem"
 	"gavel/judge/queue"
 	"gavel/judge/verdict"
 	"gavel/store"
@@ -43,15 +44,26 @@ func (b backlog) Lease(id uint64) (queue.Lease, error) {
 	}
 	p, _ := b.store.Problem(entry.Problem)
 	lease := queue.Lease{ID: id, Attempt: int(entry.Job), Version: strconv.FormatUint(p.Version, 10)}
-	sub, _, submissionErr := b.store.Submission(id)
-	source, sourceErr := b.store.Source(id)
-	lease.Source = judge.Source{Language: sub.Language, Entry: source.Entry}
-	for _, f := range source.Files {
-		lease.Source.Files = append(lease.Source.Files, judge.SourceFile(f))
+	sub, err := b.store.Summary(id)
+	if err != nil {
+		return lease, err
 	}
-	lease.Problem, err = b.store.Version(p.ID, p.Version)
-	lease.Problem = b.adapted(sub.Event, lease.Problem)
-	return lease, errors.Join(err, submissionErr, sourceErr)
+	if b.isHeld(sub) {
+		return lease, queue.ErrGone // its entry stays, and is queued again on release
+	}
+	lease.Problem, lease.Source, err = b.storedWork(sub, p.Version)
+	return lease, err
+}
+
+// storedWork loads a submission's source, and a version of its problem as its event judges it.
+func (s *Service) storedWork(sub store.Submission, version uint64) (*problem.Problem, judge.Source, error) {
+	stored, sourceErr := s.store.Source(sub.ID)
+	source := judge.Source{Language: sub.Language, Entry: stored.Entry}
+	for _, f := range stored.Files {
+		source.Files = append(source.Files, judge.SourceFile(f))
+	}
+	content, err := s.store.Version(sub.Problem, version)
+	return s.adapted(sub.Event, content), source, errors.Join(err, sourceErr)
 }
 
 func (b backlog) Finish(lease queue.Lease, result verdict.Result) error {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gavel/admit"
+	"gavel/judge/contest"
 	"gavel/store"
 )
 
@@ -59,6 +60,11 @@ func jobView(j store.Job) Job {
 func (s *Service) Rejudge(ctx context.Context, c Caller, problemID string) (Job, error) {
 	if _, err := s.managedProblem(c, problemID); err != nil {
 		return Job{}, err
+	}
+	for p := range s.plans {
+		if now := time.Now(); p.labels[problemID] != "" && p.Clock.Phase(now, 0) != contest.Before && !p.revealed(now) {
+			return Job{}, Errorf(Conflict, "This problem is in a contest that is under way. Rejudge it there, with a preview.")
+		}
 	}
 	jobs, err := s.Jobs(c)
 	if err != nil {

@@ -65,6 +65,9 @@ func (s *Service) SignIn(ctx context.Context, c Caller, name, password string) (
 }
 
 func (s *Service) openSession(ctx context.Context, c Caller, user *store.User) (Session, error) {
+	if err := s.checkSeat(user, c.Address); err != nil {
+		return Session{}, err
+	}
 	now, device := time.Now(), cmp.Or(c.deviceID(), rand.Text())
 	if err := s.takeSeat(user, device); err != nil {
 		return Session{}, err

@@ -169,6 +169,13 @@ func (s *Service) Watch(ctx context.Context, c Caller, id uint64, wait time.Dura
 	news := func() bool {
 		return seen >= 0 && !v.Rejudging && (v.Sight >= SeesTests && len(progress.Tests) > seen || progress.Judging != wasJudging)
 	}
+	if !queued { // its problem is held, and asking again at once would not help
+		ctx, cancel := context.WithTimeout(ctx, heldWait)
+		defer cancel()
+		<-ctx.Done()
+		progress, queued = s.queue.Progress(id)
+		return s.describe(c, id, progress, queued)
+	}
 	for queued && !news() && ctx.Err() == nil {
 		select {
 		case <-changed:

@@ -1,0 +1,58 @@
+package language
+
+import (
+	"cmp"
+	"context"
+	"os/exec"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+)
+
+// versionFlags are for the families whose tool does not take --version.
+var versionFlags = map[string]string{"go": "version", "java": "-version", "kotlin": "-version", "pascal": "-iV"}
+
+var (
+	versionLine = regexp.MustCompile(`(?m)^.*\d\.\d.*$`)
+	versions    sync.Map // by fingerprint, a func() string
+)
+
+// Version is the line in which the language's compiler, or else its runtime,
+// states its version. It is empty if the tool does not say. Each tool is asked once.
+func (l *Language) Version() string {
+	fingerprint, err := l.Fingerprint()
+	if err != nil {
+		return ""
+	}
+	ask, _ := versions.LoadOrStore(fingerprint, sync.OnceValue(func() string {
+		ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
+		defer cancel()
+		command := exec.CommandContext(ctx, cmp.Or(l.tools.compiler, l.tools.runtime), cmp.Or(versionFlags[l.Family], "--version"))
+		command.WaitDelay = time.Second
+		output, _ := command.CombinedOutput() // some print it and then fail
+		return strings.TrimSpace(string(versionLine.Find(output)))
+	}))
+	return ask.(func() string)()
+}
+
+// Command is how a source is compiled, with further flags, or for a language without a compiler how it is run.
+func (l *Language) Command(flags []string) string {
+	template := l.Compile
+	if l.Compiler == "" {
+		template = l.Run
+	}
+	source := append(l.accepted(flags), "main"+l.Extensions[0])
+	return strings.Join(expand(template, map[string][]string{
+		"{compiler}": {l.Compiler}, "{runtime}": {l.Runtime}, "{sources}": source, "{entry}": source,
+		"{program}": {"."}, "{fast}": nil, "{linker}": nil,
+	}), " ")
+}
+
+// accepted returns a copy of the flags if there is a compiler to take them.
+func (l *Language) accepted(flags []string) []string {
+	if l.Compiler == "" {
+		return nil
+	}
+	return append([]string{}, flags...)
+}
