@@ -51,8 +51,8 @@ func (b *Box) Close() {
 	}
 	b.program.close()
 	b.work.close()
-	b.dropGroup()
-	b.process, b.program, b.programID, b.work, b.workSize = nil, nil, "", nil, 0
+	removeGroup(b.group)
+	b.process, b.program, b.programID, b.work, b.workSize, b.group = nil, nil, "", nil, 0, nil
 }
 
 // Asleep reports whether a program runs and all its threads wait for something.
@@ -63,7 +63,7 @@ func (b *Box) Asleep() bool {
 }
 
 // prepare gives the box the command's program, files and cgroup, and no others.
-func (b *Box) prepare(c *Command) (err error) {
+func (b *Box) prepare(c *Command) error {
 	if err := b.Start(); err != nil {
 		return err
 	}
@@ -85,11 +85,10 @@ func (b *Box) prepare(c *Command) (err error) {
 	if err := b.work.put(c.Files); err != nil {
 		return err
 	}
-	if limits := (cgroup.Limits{Memory: c.Limits.Memory, Processes: MaxProcesses}); b.group == nil || b.group.Limits != limits {
-		b.dropGroup()
-		b.group, err = b.sandbox.cgroups.New(limits)
+	if limits := (cgroup.Limits{Memory: c.Limits.Memory, Processes: MaxProcesses}); b.group == nil || b.group.Limits != limits || !b.group.Reset() {
+		return b.replaceGroup(limits)
 	}
-	return err
+	return nil
 }
 
 // tidy removes what a run left. It cannot change the run's result, so a
@@ -99,11 +98,7 @@ func (b *Box) tidy() {
 		if err := b.replaceWork(b.workSize); err != nil {
 			slog.Warn("could not clear a work folder; replacing its sandbox", "error", err)
 			b.Close()
-			return
 		}
-	}
-	if !b.group.Reset() {
-		b.dropGroup()
 	}
 }
 
@@ -114,12 +109,25 @@ func (b *Box) replaceWork(size int64) (err error) {
 	return err
 }
 
-func (b *Box) dropGroup() {
-	if b.group == nil {
+func (b *Box) replaceGroup(limits cgroup.Limits) error {
+	group, err := b.sandbox.cgroups.New(limits)
+	if err != nil {
+		return err
+	}
+	if _, err = b.process.ask(slot.Request{Group: true}, group.Entry...); err != nil {
+		removeGroup(group)
+		return err
+	}
+	removeGroup(b.group)
+	b.group = group
+	return nil
+}
+
+func removeGroup(group *cgroup.Group) {
+	if group == nil {
 		return
 	}
-	if err := b.group.Close(); err != nil {
+	if err := group.Close(); err != nil {
 		slog.Warn("could not remove a cgroup", "error", err)
 	}
-	b.group = nil
 }

@@ -73,9 +73,9 @@ func explainStart(err error) error {
 		"and give a container --privileged", err)
 }
 
-// askForFolder sends a message whose reply carries a folder's handle.
-func (p *process) askForFolder(message any) (*folder, error) {
-	if err := p.conn.Send(message); err != nil {
+// ask sends a message, and returns the descriptors of its reply.
+func (p *process) ask(message any, descriptors ...int) ([]int, error) {
+	if err := p.conn.Send(message, descriptors...); err != nil {
 		return nil, lost(err)
 	}
 	var reply slot.Reply
@@ -83,8 +83,20 @@ func (p *process) askForFolder(message any) (*folder, error) {
 	if err != nil {
 		return nil, lost(err)
 	}
-	if len(descriptors) != 1 {
-		return nil, fmt.Errorf("the slot process sent no folder: %s", reply.Error)
+	if reply.Error != "" {
+		return nil, errors.New(reply.Error)
+	}
+	return descriptors, nil
+}
+
+// askForFolder sends a message whose reply carries a folder's handle.
+func (p *process) askForFolder(message any) (*folder, error) {
+	descriptors, err := p.ask(message)
+	if err != nil {
+		return nil, err
+	}
+	if len(descriptors) != 1 { // The kernel drops those that we have no room for.
+		return nil, os.NewSyscallError("recvmsg", unix.EMFILE)
 	}
 	return openFolder(descriptors[0])
 }

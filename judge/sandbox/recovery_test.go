@@ -122,7 +122,6 @@ func TestMixedRunsLeakNothing(t *testing.T) {
 	box := newBox(t, Config{})
 	held := func() (counts [3]int) {
 		output(t, box, probing(t, "exit"))
-		box.dropGroup()
 		slot := "/proc/" + strconv.Itoa(box.process.command.Process.Pid)
 		mounts, err := os.ReadFile(slot + "/mountinfo")
 		must(t, err)

@@ -94,8 +94,7 @@ func (b *Box) send(c *Command) (output *os.File, err error) {
 		ID: b.runs, Args: c.Args, Env: slices.Concat(c.Env, environment),
 		CPU: c.Limits.CPU, Wall: c.Limits.Wall, Stack: min(uint64(c.Limits.Memory), b.sandbox.maxStack),
 	}
-	descriptors := append([]int{int(stdin.Fd()), int(stdout.Fd())}, b.group.Entry...)
-	if err := b.process.conn.Send(slot.Request{Run: run}, descriptors...); err != nil {
+	if err := b.process.conn.Send(slot.Request{Run: run}, int(stdin.Fd()), int(stdout.Fd())); err != nil {
 		_ = output.Close()
 		return nil, lost(err)
 	}

@@ -19,14 +19,14 @@ const maxLeftover = 1 << 20
 type Group struct {
 	Limits Limits
 	// Entry holds the descriptors with which a slot process starts a program
-	// here, in the order that slot.Run describes.
+	// here, in the order that slot.Request describes.
 	Entry []int
 
 	usage, peak, events int // peak is -1 before Linux 5.19 on v2
 	threads             string
 	oomKills            int64
 	opened              descriptors
-	remove              func() error
+	dirs                []string
 }
 
 // Measure returns the peak memory since the last reset, or 0 if this kernel
@@ -67,10 +67,14 @@ func (g *Group) Asleep() bool {
 	return len(threads) > 0
 }
 
-// Close removes the group, which must be empty.
-func (g *Group) Close() error {
+// Close removes the group, which must be empty. The library's Delete would
+// first search it for processes, which takes longer than a run.
+func (g *Group) Close() (err error) {
 	g.opened.close()
-	return g.remove()
+	for _, dir := range g.dirs {
+		err = errors.Join(err, os.NewSyscallError("rmdir "+dir, unix.Rmdir(dir)))
+	}
+	return err
 }
 
 // ready returns the group once all its files are open, or else removes it.

@@ -63,7 +63,7 @@ func (h *v1) create(name string, limits Limits) (*Group, error) {
 	if h.hasSwap {
 		memory.Swap = &limits.Memory // Memory and swap together.
 	}
-	control, err := cgroup1.New(
+	_, err := cgroup1.New(
 		func(controller cgroup1.Name) (string, error) { return filepath.Join(h.own[controller], name), nil },
 		&specs.LinuxResources{Memory: memory, Pids: &specs.LinuxPids{Limit: &limits.Processes}},
 		cgroup1.WithHierarchy(func() ([]cgroup1.Subsystem, error) {
@@ -73,12 +73,13 @@ func (h *v1) create(name string, limits Limits) (*Group, error) {
 	if err != nil {
 		return nil, fmt.Errorf("creating a cgroup: %w", err)
 	}
-	g := &Group{Limits: limits, remove: control.Delete, threads: h.path(cgroup1.Pids, name, "tasks")}
+	g := &Group{Limits: limits, threads: h.path(cgroup1.Pids, name, "tasks")}
 	g.usage = g.opened.open(h.path(cgroup1.Memory, name, "memory.usage_in_bytes"), unix.O_RDONLY)
 	g.peak = g.opened.open(h.path(cgroup1.Memory, name, "memory.max_usage_in_bytes"), unix.O_RDWR)
 	g.events = g.opened.open(h.path(cgroup1.Memory, name, "memory.oom_control"), unix.O_RDONLY)
 	g.Entry = []int{g.opened.open(h.path(cgroup1.Cpuacct, name, "cpuacct.usage"), unix.O_RDONLY)}
 	for _, controller := range h.controllers {
+		g.dirs = append(g.dirs, h.path(controller, name))
 		g.Entry = append(g.Entry, g.opened.open(h.path(controller, name, "tasks"), unix.O_WRONLY))
 	}
 	g.Entry = append(g.Entry, h.ownTasks.all...)

@@ -31,11 +31,11 @@ func (h *v2) create(name string, limits Limits) (*Group, error) {
 	if _, err := os.Stat(filepath.Join(filepath.Dir(dir), "memory.swap.max")); err == nil {
 		resources.Memory.Swap = new(int64(0))
 	}
-	control, err := cgroup2.NewManager(filepath.Dir(dir), "/"+filepath.Base(dir), resources)
+	_, err := cgroup2.NewManager(filepath.Dir(dir), "/"+filepath.Base(dir), resources)
 	if err != nil {
 		return nil, fmt.Errorf("creating a cgroup: %w", err)
 	}
-	g := &Group{Limits: limits, remove: control.Delete, threads: dir + "/cgroup.threads"}
+	g := &Group{Limits: limits, dirs: []string{dir}, threads: dir + "/cgroup.threads"}
 	g.usage = g.opened.open(dir+"/memory.current", unix.O_RDONLY)
 	g.events = g.opened.open(dir+"/memory.events", unix.O_RDONLY)
 	if g.peak, err = g.opened.try(dir+"/memory.peak", unix.O_RDWR); err != nil {

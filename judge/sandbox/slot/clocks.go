@@ -1,42 +1,13 @@
 package slot
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
-
-// cpuCounter reads a cgroup's CPU time since the start of a run.
-type cpuCounter struct {
-	fd    int
-	v2    bool
-	start time.Duration
-}
-
-func startCPUCounter(fd int, v2 bool) (c cpuCounter, err error) {
-	c = cpuCounter{fd: fd, v2: v2}
-	c.start, err = c.read()
-	return c, err
-}
-
-func (c cpuCounter) read() (time.Duration, error) {
-	var buffer [64]byte
-	n, err := unix.Pread(c.fd, buffer[:], 0)
-	if err != nil {
-		return 0, fmt.Errorf("reading CPU time: %w", err)
-	}
-	line, _, _ := bytes.Cut(buffer[:n], []byte("\n"))
-	count, err := strconv.ParseInt(string(bytes.TrimPrefix(line, []byte("usage_usec "))), 10, 64)
-	if c.v2 {
-		count *= int64(time.Microsecond)
-	}
-	return time.Duration(count) - c.start, err
-}
 
 // pauseGap is a time between two readings that no busy scheduler explains.
 const pauseGap = time.Second

@@ -18,6 +18,7 @@ const (
 type runner struct {
 	conn       *Conn
 	switchUser bool
+	group      group
 	stack      uint64 // the soft limit now set
 	buffer     [MaxStderr]byte
 }
@@ -25,16 +26,14 @@ type runner struct {
 // process is one running program.
 type process struct {
 	pid, pidfd, stderr int
-	cpu                cpuCounter
+	cpuBefore          time.Duration
 	clock              stopwatch
 	reply              Reply
 }
 
 // run returns when the program and all that it started are gone. An error
 // leaves the state unknown, and ends the slot process.
-func (r *runner) run(run *Run, descriptors []int) (*Reply, error) {
-	stdio, cgroup := descriptors[:2], descriptors[3:]
-	defer closeAll(descriptors[2:]...)
+func (r *runner) run(run *Run, stdio []int) (*Reply, error) {
 	if err := r.setStack(run.Stack); err != nil {
 		return nil, err
 	}
@@ -44,11 +43,11 @@ func (r *runner) run(run *Run, descriptors []int) (*Reply, error) {
 	}
 	defer closeAll(stderr[0])
 	p := &process{stderr: stderr[0]}
-	if p.cpu, err = startCPUCounter(descriptors[2], len(cgroup) == 1); err != nil {
+	if p.cpuBefore, err = r.group.cpu(); err != nil {
 		return nil, err
 	}
 	p.clock = startStopwatch()
-	refusal, err := r.start(p, run, []uintptr{uintptr(stdio[0]), uintptr(stdio[1]), uintptr(stderr[1])}, cgroup)
+	refusal, err := r.start(p, run, []uintptr{uintptr(stdio[0]), uintptr(stdio[1]), uintptr(stderr[1])})
 	closeAll(stdio[0], stdio[1], stderr[1])
 	if err != nil {
 		return nil, err
@@ -60,14 +59,19 @@ func (r *runner) run(run *Run, descriptors []int) (*Reply, error) {
 	if err := r.watch(p, run); err != nil {
 		return nil, err
 	}
-	p.reply.Wall, p.reply.Paused = p.clock.read()
+	if p.reply.Wall, p.reply.Paused = p.clock.read(); p.reply.Wall >= tick {
+		if err := r.group.leave(); err != nil {
+			return nil, err
+		}
+	}
 	if p.reply.Stop == WallLimit || p.reply.Stop == Killed {
 		p.reply.Queued = timeQueued()
 	}
 	p.killAll()
 	for r.readStderr(p) {
 	}
-	p.reply.CPU, err = p.cpu.read()
+	cpu, err := r.group.cpu()
+	p.reply.CPU = cpu - p.cpuBefore
 	return &p.reply, err
 }
 
@@ -93,32 +97,19 @@ func (r *runner) setStack(size uint64) error {
 }
 
 // start forks the program inside its cgroup. A refusal is the failure of exec.
-func (r *runner) start(p *process, run *Run, stdio []uintptr, cgroup []int) (refusal, err error) {
+func (r *runner) start(p *process, run *Run, stdio []uintptr) (refusal, err error) {
 	attributes := &syscall.SysProcAttr{Setpgid: true, PidFD: &p.pidfd}
 	if r.switchUser {
 		attributes.Credential = &syscall.Credential{Uid: UID, Gid: UID}
 	}
-	var enter, leave []int
-	if len(cgroup) == 1 {
-		attributes.UseCgroupFD, attributes.CgroupFD = true, cgroup[0]
-	} else {
-		// On v1 a child starts where its parent thread is. The thread leaves
-		// again so that its watching is not billed to the program.
-		enter, leave = cgroup[:len(cgroup)/2], cgroup[len(cgroup)/2:]
-	}
-	if err := each(enter, moveThread); err != nil {
+	if err := r.group.admit(attributes); err != nil {
 		return nil, err
 	}
 	p.pid, refusal = syscall.ForkExec(run.Args[0], run.Args, &syscall.ProcAttr{Dir: WorkDir, Env: run.Env, Files: stdio, Sys: attributes})
 	if refusal == nil && p.pidfd < 0 {
 		return nil, errors.New("this kernel has no pidfd; gavel needs Linux 5.4 or later")
 	}
-	return refusal, each(leave, moveThread)
-}
-
-func moveThread(tasks int) error {
-	_, err := unix.Write(tasks, []byte("0"))
-	return err
+	return refusal, nil
 }
 
 // watch returns when the program's first process has ended or must be stopped.
@@ -152,7 +143,7 @@ func (r *runner) watch(p *process, run *Run) error {
 		}
 		if wall, _ := p.clock.read(); wall >= nextCheck {
 			nextCheck = wall + tick/2
-			if err := p.checkClocks(run, wall); err != nil {
+			if err := errors.Join(r.group.leave(), r.checkClocks(p, run, wall)); err != nil {
 				return err
 			}
 		}
@@ -160,9 +151,9 @@ func (r *runner) watch(p *process, run *Run) error {
 	return nil
 }
 
-func (p *process) checkClocks(run *Run, wall time.Duration) error {
-	cpu, err := p.cpu.read()
-	if cpu > run.CPU {
+func (r *runner) checkClocks(p *process, run *Run, wall time.Duration) error {
+	cpu, err := r.group.cpu()
+	if cpu-p.cpuBefore > run.CPU {
 		p.reply.Stop = CPULimit
 	} else if wall > run.Wall {
 		p.reply.Stop = WallLimit

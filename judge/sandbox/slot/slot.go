@@ -11,6 +11,7 @@
 package slot
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -86,6 +87,10 @@ func answer(conn *Conn, r *runner, workSizes chan<- int64) error {
 		switch {
 		case request.WorkSize > 0:
 			workSizes <- request.WorkSize
+		case request.Group:
+			if err := errors.Join(r.group.replace(descriptors), conn.Send(Reply{})); err != nil {
+				return err
+			}
 		case request.Run != nil:
 			reply, err := r.run(request.Run, descriptors)
 			if err != nil {

@@ -34,13 +34,15 @@ type Request struct {
 	// WorkSize asks for an empty WorkDir of that many bytes. The reply carries its handle.
 	WorkSize int64 `json:",omitempty"`
 	Run      *Run  `json:",omitempty"`
+	// Group replaces the cgroup in which programs start with the one that its
+	// descriptors describe. They are its CPU counter, and then on v2
+	// its folder, or on v1 the task lists to enter followed by as many to return to.
+	Group bool `json:",omitempty"`
 	// Kill stops the run with that ID, if it is still going. It has no reply.
 	Kill uint64 `json:",omitempty"`
 }
 
-// Run starts a program. It comes with descriptors: standard input, standard
-// output, the cgroup's CPU counter, and then the cgroup's folder on v2, or on
-// v1 the task lists to enter followed by as many to return to.
+// Run starts a program. Its descriptors are standard input and standard output.
 type Run struct {
 	ID        uint64
 	Args, Env []string
