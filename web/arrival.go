@@ -22,6 +22,8 @@ func readArrival(v *visit) (service.Arrival, error) {
 	}
 	if v.body.size < 0 {
 		arrival.BodySize = v.body.limit
+	} else if v.body.size <= smallBody {
+		v.Caller.Arrived = v.Context().Time()
 	}
 	// Fiber would inflate such a body with no bound.
 	if v.Get(fiber.HeaderContentEncoding) != "" {

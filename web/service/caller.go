@@ -20,6 +20,8 @@ type Caller struct {
 	Fresh bool
 	// Key is the request's idempotency key, if it has one.
 	Key string
+	// Arrived is when the request's last byte came, if that was before it had to wait for admission.
+	Arrived time.Time
 
 	claim *store.Claim // of Key, set by Admit
 }

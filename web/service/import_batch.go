@@ -95,7 +95,7 @@ func (b importBatch) add(ctx context.Context, content *problem.Problem) (Importe
 	if b.options.Publish && !p.Published {
 		p, err = b.store.SetPublished(p.ID, true)
 	}
-	if b.caller.User.ID != 0 && (change != Unchanged || b.options.Publish) {
+	if change != Unchanged || b.options.Publish {
 		b.audit(b.caller, "problem.import", p.ID, fmt.Sprintf("version %d, published: %t", p.Version, p.Published))
 	}
 	b.gate.Changed(problemsTopic, "")

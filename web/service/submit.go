@@ -36,7 +36,7 @@ func (s *Service) submit(ctx context.Context, c Caller, problemID string, source
 	if err := c.MustBeSignedIn(); err != nil {
 		return Submission{}, err
 	}
-	arrived := time.Now()
+	arrived := cmp.Or(c.Arrived, time.Now())
 	if c.claim != nil {
 		body := digest(problemID, source)
 		if c.claim.First != 0 {
