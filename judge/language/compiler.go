@@ -88,7 +88,7 @@ func (b *Build) Cached() *Program {
 	if file == nil {
 		return nil
 	}
-	p, err := unpack(b.Key, file, b.source.Languages)
+	p, err := b.unpack(file)
 	if err != nil || !p.intact() {
 		p.Close()
 		return nil
@@ -155,7 +155,7 @@ func (b *Build) compileAs(ctx context.Context, box *sandbox.Box, l *Language, la
 		return nil, usage.CPU, err
 	}
 	b.compiler.Cache.Put(b.Key, io.NewSectionReader(archive, 0, 1<<62))
-	p, err := unpack(b.Key, archive, b.source.Languages)
+	p, err := b.unpack(archive)
 	return p, usage.CPU, err
 }
 

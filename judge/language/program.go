@@ -23,6 +23,7 @@ type Program struct {
 	manifest manifest
 	files    sandbox.Program
 	archive  *os.File
+	fast     []string
 }
 
 // manifest is what a program's archive holds beside the compiler's work folder.
@@ -37,7 +38,7 @@ const manifestName = ".manifest"
 func (p *Program) Command(limits sandbox.Limits, args ...string) *sandbox.Command {
 	const largestStack = 1024 // The JVM refuses more.
 	values, mebibytes := p.Language.values(), max(limits.Memory>>20, 8)
-	values["{program}"] = []string{sandbox.ProgramDir}
+	values["{program}"], values["{fast}"] = []string{sandbox.ProgramDir}, p.fast
 	values["{entry}"], values["{class}"] = []string{p.manifest.Entry}, []string{p.manifest.Class}
 	values["{memory}"] = []string{strconv.FormatInt(mebibytes, 10)}
 	values["{stack}"] = []string{strconv.FormatInt(min(mebibytes, largestStack), 10)}
@@ -85,8 +86,8 @@ func pack(w io.Writer, work fs.FS, m manifest) error {
 }
 
 // unpack opens a packed program, and takes over the file.
-func unpack(id string, file *os.File, languages []*Language) (_ *Program, err error) {
-	p := &Program{archive: file, files: sandbox.Program{ID: id}}
+func (b *Build) unpack(file *os.File) (_ *Program, err error) {
+	p, languages := &Program{archive: file, files: sandbox.Program{ID: b.Key}}, b.source.Languages
 	defer func() {
 		if err != nil {
 			p.Close()
@@ -114,7 +115,7 @@ func unpack(id string, file *os.File, languages []*Language) (_ *Program, err er
 	if i < 0 {
 		return nil, errors.New("a cached program is in another language")
 	}
-	p.Language, p.Warnings = languages[i], p.manifest.Warnings
+	p.Language, p.Warnings, p.fast = languages[i], p.manifest.Warnings, b.compiler.Warmer.runFlags(languages[i])
 	return p, nil
 }
 

@@ -4,7 +4,9 @@ package language
 // fills a toolchain's cache with the right things.
 
 const javaSample = `import java.io.*;
+import java.math.*;
 import java.util.*;
+import java.util.stream.*;
 
 public class Main {
     static class Pair implements Comparable<Pair> {
@@ -14,16 +16,26 @@ public class Main {
 
     public static void main(String[] args) throws IOException {
         try (BufferedReader in = new BufferedReader(new InputStreamReader(System.in))) {
-            List<Integer> list = new ArrayList<>();
-            int[][] table = new int[2][new Scanner(in).nextInt()];
-            for (int x : table[0]) list.add(x > 0 ? x : -x);
-            list.sort((a, b) -> b - a);
-            list.forEach(System.out::println);
-            switch (in.readLine()) {
-                case "sum": System.out.println("sum " + list.stream().mapToInt(x -> x).sum()); break;
-                default: while (!list.isEmpty()) list.remove(0);
-            }
+            new StreamTokenizer(in).nextToken();
         }
+        Scanner in = new Scanner("3 1.5 sum 7");
+        int[][] table = new int[2][in.nextInt()];
+        System.out.printf("%d %.3f %s%n", table.length, in.nextDouble(), new StringTokenizer("a b").nextToken());
+        List<Integer> list = new ArrayList<>();
+        for (int x : table[0]) list.add(x > 0 ? x : new Random().nextInt());
+        list.sort((a, b) -> b - a);
+        list.sort(Comparator.comparingInt(x -> x));
+        Arrays.sort(table[1]);
+        List<Collection<Integer>> all = Arrays.asList(new TreeSet<>(list), new HashSet<>(list), new LinkedHashSet<>(list),
+            new PriorityQueue<>(list), new ArrayDeque<>(list), new LinkedList<>(list), new Stack<>());
+        PrintWriter out = new PrintWriter(new BufferedWriter(new OutputStreamWriter(System.out)));
+        all.forEach(out::println);
+        switch (in.next()) {
+            case "sum": out.println("sum " + list.stream().mapToInt(x -> x).sum() + " " + in.nextLong() + " " + 0.5); break;
+            default: while (!list.isEmpty()) list.remove(0);
+        }
+        out.println(Arrays.stream("1 2".split("\\s+")).map(BigInteger::new).map(String::valueOf).collect(Collectors.joining(" ")));
+        out.flush();
     }
 }
 `

@@ -25,7 +25,7 @@ func builtIn() []*Language {
 			Compile: words("{compiler} {fast}", quickJVM, javacFlags),
 			Run:     words(jvm, "-cp {program} {class}"),
 			Paths:   jvmPaths, ExtraMemoryMiB: 64, OutOfMemory: jvmOutOfMemory,
-			warm: classArchive("Main.java", javaSample, javacFlags),
+			warm: javaWarmUp,
 		},
 		python("python", "Python 3", "python3", "python3"), python("pypy", "PyPy 3", "pypy3", "pypy3"),
 		{
@@ -62,7 +62,7 @@ func builtIn() []*Language {
 			Run:     words(jvm, "-jar {program}/main.jar"),
 			Env:     []string{"JAVACMD={runtime}"},
 			Paths:   append(words("build.txt"), jvmPaths...), ExtraMemoryMiB: 64, OutOfMemory: jvmOutOfMemory,
-			warm: classArchive("main.kt", kotlinSample, kotlincFlags),
+			warm: kotlinWarmUp,
 		},
 		{
 			ID: "pascal", Name: "Pascal", Family: "pascal", Extensions: []string{".pas", ".pp"},
@@ -143,7 +143,7 @@ compile(open(sys.argv[1], "rb").read(), sys.argv[1], "exec")`
 
 const (
 	// The old generation is most of the heap, so that one large array fits.
-	jvm = "{runtime} -XX:+UseSerialGC -XX:NewRatio=7 -XX:-UsePerfData -Xms{memory}m -Xmx{memory}m -Xss{stack}m " +
+	jvm = "{runtime} {fast} -XX:+UseSerialGC -XX:NewRatio=7 -XX:-UsePerfData -Xms{memory}m -Xmx{memory}m -Xss{stack}m " +
 		"-Dfile.encoding=UTF-8 -DONLINE_JUDGE=true"
 	jvmOutOfMemory = "java.lang.OutOfMemoryError"
 	// quickJVM tunes a compiler's own JVM for a short life.
@@ -155,11 +155,23 @@ const (
 
 var jvmPaths = words("conf release /etc/java*")
 
-// classArchive saves the classes that a compiler on the JVM loads, ready to map.
-func classArchive(file, source, flags string) *warmUp {
-	return &warmUp{
-		file: file, source: source,
-		command: words("{compiler} -J-XX:ArchiveClassesAtExit={cache}/classes.jsa", quickJVM, flags),
-		flags:   words("-J-XX:SharedArchiveFile={cache}/classes.jsa"),
-	}
+// javaWarmUp saves the JDK's classes that javac loads, and those that usual
+// programs load, ready to map. The JVM would report a stale archive on standard output.
+var javaWarmUp = &warmUp{
+	file: "Main.java", source: javaSample,
+	command: []string{"/bin/sh", "-ec", `
+		"$1" -J-XX:DumpLoadedClassList=compile -proc:none -encoding UTF-8 -d . Main.java
+		"$2" -XX:DumpLoadedClassList=run Main
+		rm *.class
+		for use in compile run; do
+			"$2" -Xshare:dump -Xmx256m -XX:SharedClassListFile=$use -XX:SharedArchiveFile={cache}/$use.jsa
+		done`, "sh", "{compiler}", "{runtime}"},
+	flags:    words("-J-XX:SharedArchiveFile={cache}/compile.jsa -J-Xlog:disable"),
+	runFlags: words("-XX:SharedArchiveFile={cache}/run.jsa -Xlog:disable"),
+}
+
+var kotlinWarmUp = &warmUp{
+	file: "main.kt", source: kotlinSample,
+	command: words("{compiler} -J-XX:ArchiveClassesAtExit={cache}/compile.jsa", quickJVM, kotlincFlags),
+	flags:   words("-J-XX:SharedArchiveFile={cache}/compile.jsa -J-Xlog:disable"),
 }

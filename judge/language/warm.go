@@ -23,8 +23,8 @@ type warmUp struct {
 	// command, run on one file of our own, leaves them in {cache}.
 	file, source string
 	command      []string
-	// flags stand for {fast} once they are there.
-	flags []string
+	// flags and runFlags stand for {fast} in Compile and in Run, once they are there.
+	flags, runFlags []string
 	// suits reports whether they may be used for these sources; nil means always.
 	suits func(sources []File) bool
 	// required makes a compilation wait for them, where it would only do the same work.
@@ -109,6 +109,18 @@ func (w *Warmer) use(ctx context.Context, l *Language, sources []File) (string, 
 		return "", err
 	}
 	return path.Join(sandbox.SharedDir, name), nil
+}
+
+// runFlags are {fast} for running a program now.
+func (w *Warmer) runFlags(l *Language) []string {
+	if l.warm == nil || l.warm.runFlags == nil {
+		return nil
+	}
+	name, _, err := w.start(l)
+	if err != nil || !w.exists(name) {
+		return nil
+	}
+	return expand(l.warm.runFlags, map[string][]string{"{cache}": {path.Join(sandbox.SharedDir, name)}})
 }
 
 // exists also marks the files as in use.
