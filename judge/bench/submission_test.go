@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -31,7 +32,13 @@ func BenchmarkSubmissions(b *testing.B) {
 	const count = 12
 	submit, dir := viaAPI(b), write(b, sums(testsEach))
 	contenders := map[string]func(){
-		"gavel": func() { onAllCores(count, submit) },
+		"gavel": func() {
+			var authors sync.WaitGroup
+			for range count {
+				authors.Go(submit)
+			}
+			authors.Wait()
+		},
 		"plain": func() {
 			onAllCores(count, func() {
 				build := write(b, map[string]string{"a.cpp": distinct(usualCpp)})
