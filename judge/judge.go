@@ -63,7 +63,7 @@ func Open(settings Settings) (_ *Judge, err error) {
 	}
 	j.compiler = language.NewCompiler(j.sandbox, cache, cmp.Or(settings.CacheMiB, defaultCacheMiB)<<20)
 	j.slots = newSlots(j.sandbox, cmp.Or(settings.Slots, physicalCores()))
-	return j, j.slots.try()
+	return j, j.slots.start()
 }
 
 // makeCache uses the user's cache folder by default, and a temporary one for a user without a home.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/sys/unix"
 
@@ -65,15 +66,20 @@ func (p *slots) put(s *slot) {
 	p.freed.Broadcast()
 }
 
-// try runs a program, which shows that this machine can.
-func (p *slots) try() error {
-	s := p.get(nil)
-	defer p.put(s)
-	usage, err := s.author.Run(context.Background(), &sandbox.Command{Args: []string{"/bin/true"}, Limits: juryLimits})
-	if err == nil && !usage.Succeeded() {
-		err = fmt.Errorf("a test program failed in the sandbox: %s %s", usage.Ending(), usage.Stderr)
+// start readies the first slots side by side, and shows that this machine can run a program.
+func (p *slots) start() error {
+	const atOnce = 2 // The others start when first needed.
+	var starts errgroup.Group
+	for _, s := range p.idle[max(p.count-atOnce, 0):] {
+		starts.Go(func() error {
+			usage, err := s.author.Run(context.Background(), &sandbox.Command{Args: []string{"/bin/true"}, Limits: juryLimits})
+			if err == nil && !usage.Succeeded() {
+				err = fmt.Errorf("a test program failed in the sandbox: %s %s", usage.Ending(), usage.Stderr)
+			}
+			return err
+		})
 	}
-	return err
+	return starts.Wait()
 }
 
 func (p *slots) close() {
@@ -82,10 +88,12 @@ func (p *slots) close() {
 	for len(p.idle) < p.count {
 		p.freed.Wait()
 	}
+	var closing sync.WaitGroup
 	for _, s := range p.idle {
-		s.author.Close()
-		s.jury.Close()
+		closing.Go(s.author.Close)
+		closing.Go(s.jury.Close)
 	}
+	closing.Wait()
 }
 
 // physicalCores counts the cores that we may use, and not their extra threads,

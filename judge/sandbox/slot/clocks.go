@@ -2,8 +2,9 @@ package slot
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
-	"path/filepath"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -39,13 +40,14 @@ func sinceBoot() time.Duration {
 
 // timeQueued is the longest that any of the program's threads has waited for a core.
 func timeQueued() (longest time.Duration) {
-	paths, _ := filepath.Glob("/proc/[0-9]*/task/*/schedstat")
-	for _, path := range paths {
-		if own, _ := filepath.Match("/proc/1/task/*/schedstat", path); own {
+	proc := os.DirFS("/proc")
+	threads, _ := fs.Glob(proc, "[0-9]*/task/*/schedstat")
+	for _, thread := range threads {
+		if strings.HasPrefix(thread, "1/") {
 			continue
 		}
 		var running, queued time.Duration
-		text, _ := os.ReadFile(path) // The thread may have ended.
+		text, _ := fs.ReadFile(proc, thread) // It may have ended.
 		if _, err := fmt.Sscan(string(text), &running, &queued); err == nil {
 			longest = max(longest, queued)
 		}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"path"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -60,37 +60,37 @@ func each[T any](items []T, do func(T) error) error {
 }
 
 // show repeats a host path in the new root: a link as a link, anything else as a mount.
-func show(path string) error {
-	if _, err := os.Lstat(newRoot + path); err == nil {
+func show(name string) error {
+	if _, err := os.Lstat(newRoot + name); err == nil {
 		return nil // An earlier path contains it.
 	}
-	info, err := os.Lstat(path)
+	info, err := os.Lstat(name)
 	if err != nil {
 		return err
 	}
 	if info.Mode()&fs.ModeSymlink == 0 {
-		return bindReadOnly(path, newRoot+path)
+		return bindReadOnly(name, newRoot+name)
 	}
-	target, err := os.Readlink(path)
+	target, err := os.Readlink(name)
 	if err != nil {
 		return err
 	}
-	return errors.Join(makeDir(filepath.Dir(path)), os.Symlink(target, newRoot+path))
+	return errors.Join(makeDir(path.Dir(name)), os.Symlink(target, newRoot+name))
 }
 
 // hide covers a host folder, if the new root shows it.
-func hide(path string) error {
-	outside, _ := os.Stat(path)
-	if inside, _ := os.Stat(newRoot + path); !os.SameFile(outside, inside) {
+func hide(name string) error {
+	outside, _ := os.Stat(name)
+	if inside, _ := os.Stat(newRoot + name); !os.SameFile(outside, inside) {
 		return nil
 	}
 	if !outside.IsDir() {
-		return bindReadOnly("/dev/null", newRoot+path)
+		return bindReadOnly("/dev/null", newRoot+name)
 	}
-	return mount("tmpfs", newRoot+path, "tmpfs", restricted|unix.MS_RDONLY, "mode=0")
+	return mount("tmpfs", newRoot+name, "tmpfs", restricted|unix.MS_RDONLY, "mode=0")
 }
 
-func makeDir(path string) error { return os.MkdirAll(newRoot+path, 0o755) }
+func makeDir(name string) error { return os.MkdirAll(newRoot+name, 0o755) }
 
 func makeLinks() error {
 	for name, target := range links {
@@ -151,8 +151,8 @@ func mountWork(size int64) (int, error) {
 	return openDir(WorkDir)
 }
 
-func openDir(path string) (int, error) {
-	return unix.Open(path, unix.O_PATH|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+func openDir(name string) (int, error) {
+	return unix.Open(name, unix.O_PATH|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 }
 
 func bind(source, target string) error {
@@ -162,7 +162,7 @@ func bind(source, target string) error {
 	}
 	if info.IsDir() {
 		err = os.MkdirAll(target, 0o755)
-	} else if err = os.MkdirAll(filepath.Dir(target), 0o755); err == nil {
+	} else if err = os.MkdirAll(path.Dir(target), 0o755); err == nil {
 		err = unix.Mknod(target, unix.S_IFREG, 0)
 	}
 	if err != nil && !errors.Is(err, fs.ErrExist) {

@@ -2,7 +2,7 @@
 // namespaces, which starts one program at a time and watches its clocks.
 //
 // It is this same binary, entered from an init function so that test binaries
-// can be one too, and so that most other packages never initialise. It has two
+// can be one too, and so that, while it imports little, many packages never initialise. It has two
 // threads that matter. The main one keeps its capabilities and mounts. The
 // other has given up all that a program must not inherit, and forks.
 //
