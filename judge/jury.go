@@ -17,7 +17,7 @@ import (
 )
 
 // juryLimits bound one run of a checker, grader, validator or generator.
-var juryLimits = sandbox.Limits{CPU: time.Minute, Wall: 2 * time.Minute, Memory: 2 << 30, Output: 1 << 30, Work: 1 << 30}
+var juryLimits = sandbox.Limits{CPU: time.Minute, Wall: 2 * time.Minute, Patient: true, Memory: 2 << 30, Output: 1 << 30, Work: 1 << 30}
 
 // maxCarried bounds what a jury program may leave for the next pass, or as a log.
 const maxCarried = 256 << 20

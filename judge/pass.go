@@ -46,7 +46,7 @@ func (s *submission) command(p *pass) *sandbox.Command {
 		limits.Wall += p.limits.Time // It also waits while the interactor thinks.
 	}
 	if p.patient {
-		limits.Wall *= starvedWallFactor
+		limits.Wall, limits.Patient = limits.Wall*starvedWallFactor, true
 	}
 	command := s.program.Command(limits, p.test.Args...)
 	command.Files = allOnDisk(slices.Concat(includeFor(s.Problem, s.program.Language).Files, p.test.Files))

@@ -1,8 +1,10 @@
 package judge
 
 import (
+	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -47,18 +49,31 @@ func TestVerdictsAndTheirReasons(t *testing.T) {
 
 const spin = `struct timespec t; do clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &t); while (t.tv_sec * 1000 + t.tv_nsec / 1000000 < `
 
-func TestLoadChangesNoVerdict(t *testing.T) {
-	j, p := open(t, Settings{Slots: 1}), oneTest(t, "", "")
-	p.Limits.Time = 200 * time.Millisecond
+// allAccepted judges a source that needs 100 ms of 150, count times at once, and counts the tests that ran twice.
+func allAccepted(t *testing.T, slots, count int) int32 {
+	j, p := open(t, Settings{Slots: slots}), oneTest(t, "", "")
+	p.Limits.Time = 150 * time.Millisecond
 	var all sync.WaitGroup
-	for range 10 {
+	var reruns atomic.Int32
+	for range count {
 		all.Go(func() {
 			if r, err := j.Judge(t.Context(), Job{Problem: p, Source: c(spin + "100);")}); err != nil || r.Verdict != verdict.AC {
 				t.Errorf("%v, %v", r, err)
+			} else if r.Tests[0].Rerun != "" {
+				reruns.Add(1)
 			}
 		})
 	}
 	all.Wait()
+	return reruns.Load()
+}
+
+func TestLoadChangesNoVerdict(t *testing.T) {
+	allAccepted(t, 1, 10)
+	// With far more slots than cores, the runs starve each other past the wall limit.
+	if crowd := 20 * runtime.NumCPU(); allAccepted(t, crowd, crowd) == 0 {
+		t.Error("no run was starved")
+	}
 }
 
 func TestNearMissRunsAgain(t *testing.T) {

@@ -20,7 +20,7 @@ import (
 )
 
 // CompileLimits bound one compilation.
-var CompileLimits = sandbox.Limits{CPU: 30 * time.Second, Wall: 90 * time.Second, Memory: 1 << 30, Output: 16 << 20, Work: 256 << 20}
+var CompileLimits = sandbox.Limits{CPU: 30 * time.Second, Wall: time.Minute, Patient: true, Memory: 1 << 30, Output: 16 << 20, Work: 256 << 20}
 
 // maxMessage is how much of a compiler's output is kept.
 const maxMessage = 16 << 10
@@ -186,8 +186,6 @@ func judgeCompilation(l *Language, usage *sandbox.Usage, m manifest) error {
 	switch {
 	case usage.Exceeded == sandbox.MemoryLimit:
 		return past("went past its memory limit of %d MiB", CompileLimits.Memory>>20)
-	case usage.Exceeded == sandbox.WallLimit && usage.Queued > usage.Wall/4:
-		return fmt.Errorf("%w: the machine is too busy to compile", sandbox.ErrDisturbed)
 	case usage.Exceeded == sandbox.CPULimit, usage.Exceeded == sandbox.WallLimit:
 		return past("went past its time limit of %v", CompileLimits.CPU)
 	case usage.Exceeded == sandbox.OutputLimit:

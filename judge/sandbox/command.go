@@ -25,6 +25,7 @@ type Program struct {
 // Limits bound a run, over all its threads and children. Sizes are in bytes.
 type Limits struct {
 	CPU, Wall time.Duration
+	Patient   bool  // Wall leaves out the time spent waiting for a core
 	Memory    int64 // the stack may use all of it; written files count too
 	Output    int64 // on standard output, unless that is Command.Stdout
 	Work      int64 // room in WorkDir beside Command.Files, rounded up to 64 MiB

@@ -92,7 +92,8 @@ func (b *Box) send(c *Command) (output *os.File, err error) {
 	defer stdout.Close()
 	run := &slot.Run{
 		ID: b.runs, Args: c.Args, Env: slices.Concat(c.Env, environment),
-		CPU: c.Limits.CPU, Wall: c.Limits.Wall, Stack: min(uint64(c.Limits.Memory), b.sandbox.maxStack),
+		CPU: c.Limits.CPU, Wall: c.Limits.Wall, Patient: c.Limits.Patient,
+		Stack: min(uint64(c.Limits.Memory), b.sandbox.maxStack),
 	}
 	if err := b.process.conn.Send(slot.Request{Run: run}, int(stdin.Fd()), int(stdout.Fd())); err != nil {
 		_ = output.Close()

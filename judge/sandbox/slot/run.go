@@ -26,7 +26,7 @@ type runner struct {
 // process is one running program.
 type process struct {
 	pid, pidfd, stderr int
-	cpuBefore          time.Duration
+	cpuBefore, excused time.Duration
 	clock              stopwatch
 	reply              Reply
 }
@@ -65,7 +65,7 @@ func (r *runner) run(run *Run, stdio []int) (*Reply, error) {
 		}
 	}
 	if p.reply.Stop == WallLimit || p.reply.Stop == Killed {
-		p.reply.Queued = timeQueued()
+		p.reply.Queued = max(timeQueued()-p.excused, 0)
 	}
 	p.killAll()
 	for r.readStderr(p) {
@@ -153,9 +153,12 @@ func (r *runner) watch(p *process, run *Run) error {
 
 func (r *runner) checkClocks(p *process, run *Run, wall time.Duration) error {
 	cpu, err := r.group.cpu()
+	if run.Patient && wall-p.excused > run.Wall {
+		p.excused = max(p.excused, timeQueued())
+	}
 	if cpu-p.cpuBefore > run.CPU {
 		p.reply.Stop = CPULimit
-	} else if wall > run.Wall {
+	} else if wall-p.excused > run.Wall {
 		p.reply.Stop = WallLimit
 	}
 	p.reap(unix.WNOHANG) // Orphans would fill the limit on processes.

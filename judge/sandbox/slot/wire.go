@@ -47,6 +47,7 @@ type Run struct {
 	ID        uint64
 	Args, Env []string
 	CPU, Wall time.Duration
+	Patient   bool // Wall leaves out the time spent waiting for a core
 	Stack     uint64
 }
 
@@ -68,7 +69,8 @@ type Reply struct {
 	Status    unix.WaitStatus
 	Stop      Stop
 	CPU, Wall time.Duration
-	// Queued is how long the program's threads had waited for a core, at WallLimit or Killed.
+	// Queued is how long the program's threads had waited for a core, at WallLimit
+	// or Killed, beyond what a Patient run was excused.
 	Queued time.Duration
 	// Paused means that the machine was suspended or frozen during the run.
 	Paused    bool
