@@ -27,7 +27,8 @@ type feedWriter struct {
 }
 
 // Write writes the contest as it stands at now, as an event feed of version 2023-06.
-// It holds every verdict, frozen or not. Ignored attempts are left out.
+// It holds every verdict, frozen or not. Ignored attempts are left out, as are
+// those of no team, or after their team's end.
 func (f *Feed) Write(out io.Writer, now time.Time) error {
 	w := feedWriter{f, bufio.NewWriter(out), map[string]string{}, map[string]string{}, MostExtra(f.Teams)}
 	w.contest()
@@ -43,8 +44,12 @@ func (f *Feed) Write(out io.Writer, now time.Time) error {
 		state["started"] = instant(f.Clock.Start)
 		w.event("state", nil, properties{"started": state["started"], "frozen": nil, "ended": nil, "thawed": nil, "finalized": nil, "end_of_updates": nil})
 	}
+	ends := map[string]time.Duration{}
+	for _, t := range f.Teams {
+		ends[t.ID] = f.Clock.Length + t.Extra
+	}
 	for _, a := range f.Attempts {
-		if !a.Ignored {
+		if end, known := ends[a.Team]; known && !a.Ignored && a.Time < end {
 			w.attempt(a)
 		}
 	}

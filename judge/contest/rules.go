@@ -84,7 +84,11 @@ func (r Rules) cell(attempts []*Attempt) Cell {
 	}
 	var c Cell
 	if r.Kind == OI && len(attempts) > 0 {
-		c.Tries, attempts = len(attempts)-1, attempts[len(attempts)-1:]
+		last := len(attempts) - 1
+		for last > 0 && attempts[last].Verdict == verdict.JE { // our own failure voids no earlier work
+			last--
+		}
+		c.Tries, attempts = last, attempts[last:]
 	}
 	var best map[string]float64
 	for _, a := range attempts {

@@ -1,13 +1,15 @@
 package api
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"slices"
 
 	"github.com/gofiber/fiber/v2"
-	"github.com/valyala/fasthttp"
 
 	"gavel/judge"
 	"gavel/store"
@@ -101,6 +103,7 @@ func (a api) submitToContest(r *route.Request, id uint64, _ none) (service.Submi
 
 // givingStandings describes a route that sends standings which are already encoded.
 func givingStandings(r route.Route) route.Route {
+	r.Contract = new(*r.Contract) // the handler keeps the one with no reply to encode
 	r.Contract.Reply = typeOf[service.Standings]()
 	return open(r)
 }
@@ -112,11 +115,13 @@ func (a api) standings(r *route.Request, id uint64, q service.StandingsQuery) (n
 		form = "json+gzip"
 	}
 	body, _, err := a.RenderStandings(r.Caller, id, q, form, func(standings service.Standings) ([]byte, error) {
-		text, err := json.Marshal(standings)
-		if packed {
-			text = fasthttp.AppendGzipBytesLevel(nil, text, fasthttp.CompressBestSpeed)
+		if !packed {
+			return json.Marshal(standings)
 		}
-		return text, err
+		var body bytes.Buffer
+		w, _ := gzip.NewWriterLevel(&body, gzip.BestSpeed) // the level is valid
+		err := errors.Join(json.NewEncoder(w).Encode(standings), w.Close())
+		return body.Bytes(), err
 	})
 	if err != nil {
 		return none{}, err

@@ -29,8 +29,7 @@ func (s *Service) ContestFeed(c Caller, id uint64) (func(io.Writer) error, error
 		Medals: p.Medals, Thawed: p.Thawed, Finalized: p.Finalized,
 	}
 	for _, a := range attempts {
-		team := p.teams[a.Team]
-		if team == nil || a.Problem == "" || a.Time >= p.Clock.Length+team.Extra {
+		if a.Problem == "" {
 			continue
 		}
 		a.Language = strings.ReplaceAll(cmp.Or(a.Language, "none"), "+", "p") // no id of a feed has a plus
