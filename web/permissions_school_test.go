@@ -61,6 +61,7 @@ func newWorld(t *testing.T) *world {
 	s.Admin.Get(submission(id)).Want(http.StatusOK, "HIDDEN-TEST")
 	w.create("teacher", submission(id)+"/comments", object{"text": "COMMENT-FOR-ADA"})
 	w.send("teacher", http.MethodPut, w.fill("/api/v1/assignments/{assignments}/pupils/ada/overrides/set"), object{"score": 5, "note": "MARK-OF-ADA"}).Want(http.StatusNoContent)
+	w.ids["jobs"] = w.create("teacher", problems+"/draft/rejudge", nil)
 	return w
 }
 
@@ -100,7 +101,6 @@ func unrunnable(problem string) object {
 }
 
 func judgeRows(w *world) []row {
-	w.ids["jobs"] = w.create("teacher", problems+"/draft/rejudge", nil)
 	return []row{
 		{route: "GET /healthz", who: "anyone"},
 		{route: "GET /readyz", who: "anyone", before: w.WaitReady},

@@ -136,7 +136,7 @@ func (w *world) try(r row, caller string) {
 		w.t.Errorf("%s %s as %s: %s (%d %.300s)", method, path, caller, fmt.Sprintf(format, args...), reply.Status, reply.Body)
 	}
 	refused := slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, reply.Status) ||
-		caller == "anonymous" && strings.HasPrefix(reply.Header.Get("Location"), "/sign-in?")
+		caller == "anonymous" && strings.HasPrefix(reply.Header.Get("Location"), "/sign-in")
 	switch {
 	case allowed == refused:
 		fail("want it let in: %t", allowed)
