@@ -31,6 +31,8 @@ type Options struct {
 	SkipExamples bool
 	// NoAdmin leaves the first start waiting for its set-up link.
 	NoAdmin bool
+	// SamePort makes a restart listen where the first start did, for pages that stay open.
+	SamePort bool
 	// Wrap is a command line that is given gavel's own as further arguments.
 	Wrap []string
 }
@@ -101,7 +103,11 @@ var servingAt = regexp.MustCompile(`serving at (http://\S+)\n`)
 // Start starts the process, also after Stop or Kill.
 func (s *Server) Start() {
 	s.tb.Helper()
-	command := s.Command("serve", "--listen", "127.0.0.1:0")
+	listen := "127.0.0.1:0"
+	if s.options.SamePort {
+		listen = cmp.Or(strings.TrimPrefix(s.URL, "http://"), listen)
+	}
+	command := s.Command("serve", "--listen", listen)
 	if !s.options.NoAdmin {
 		command.Env = append(command.Env, "GAVEL_ADMIN_PASSWORD="+AdminPassword)
 	}

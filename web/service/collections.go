@@ -45,9 +45,9 @@ func (c Collection) Round() *collect.Round {
 	return &collect.Round{Problems: mapped(c.Problems, func(p store.CollectedProblem) string { return p.Name }), Contestants: c.Contestants}
 }
 
-// Collect stores the sources of a zip, which are then judged as a batch job, for staff.
+// Collect stores the sources of a zip, which are then judged as a batch job, for a teacher.
 func (s *Service) Collect(ctx context.Context, c Caller, in NewCollection, archive io.Reader) (*store.Collection, error) {
-	if err := c.mustBeStaff(); err != nil {
+	if err := c.mustBeTeacher(); err != nil {
 		return nil, err
 	}
 	collection := &store.Collection{Name: fmt.Sprintf("%.100s", cmp.Or(in.Name, in.Problems)), Owner: c.User.ID, Created: time.Now(), Options: in.Options}
@@ -121,7 +121,7 @@ func (c Caller) keeps(collection *store.Collection) bool {
 
 // Collections lists the caller's collections, or for an admin all, newest first.
 func (s *Service) Collections(c Caller) ([]*store.Collection, error) {
-	if err := c.mustBeStaff(); err != nil {
+	if err := c.mustBeTeacher(); err != nil {
 		return nil, err
 	}
 	kept := []*store.Collection{}
@@ -134,7 +134,7 @@ func (s *Service) Collections(c Caller) ([]*store.Collection, error) {
 }
 
 func (s *Service) keptCollection(c Caller, id uint64) (*store.Collection, error) {
-	if err := c.mustBeStaff(); err != nil {
+	if err := c.mustBeTeacher(); err != nil {
 		return nil, err
 	}
 	if collection := s.store.Collections.Get(id); c.keeps(collection) {
