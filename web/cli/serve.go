@@ -60,7 +60,12 @@ func (c Serve) Run(ctx context.Context, file config.File, loaded config.Settings
 		defer tasks.Wait()
 		defer stop()
 		tasks.Go(func() { svc.Run(ctx) })
-		tasks.Go(func() { warmUp(ctx, svc, settings.Server.SkipExamples) })
+		imported := svc.ExpectExamples()
+		tasks.Go(func() {
+			importExamples(ctx, svc, settings.Server.SkipExamples)
+			imported()
+			svc.Warm(ctx)
+		})
 		tasks.Go(func() { file.Watch(ctx, loaded, reload, svc.Reload) })
 		tasks.Go(func() { trimWhenIdle(ctx) })
 		return web.Serve(ctx, svc, public, local)
@@ -88,7 +93,7 @@ func welcome(ctx context.Context, svc *service.Service, address net.Addr, data s
 	return nil
 }
 
-func warmUp(ctx context.Context, svc *service.Service, skipExamples bool) {
+func importExamples(ctx context.Context, svc *service.Service, skipExamples bool) {
 	names := assets.ExampleNames
 	if skipExamples {
 		names = nil
@@ -96,5 +101,4 @@ func warmUp(ctx context.Context, svc *service.Service, skipExamples bool) {
 	if err := svc.ImportExamples(ctx, assets.Examples, names); err != nil && ctx.Err() == nil {
 		slog.Warn("an example problem was not imported", "error", err)
 	}
-	svc.Warm(ctx)
 }

@@ -1,57 +1,43 @@
 package pages
 
 import (
-	"strings"
-
 	"gavel/store"
 	"gavel/web/route"
 	"gavel/web/service"
 )
 
 type accountsPage struct {
-	Users []service.User
-	Pager pager
-	// Draft is a new account that was refused.
-	Draft service.NewUser
-	// Done names the message about what was just done to Subject.
-	Done, Subject, Secret string
+	Users  []service.User
+	Search string
+	Pager  pager
+	// Secret is that of a token just made for Subject.
+	Subject, Secret string
 }
 
-func (p *Pages) accounts(r *route.Request) error { return p.showAccounts(r, accountsPage{}, nil) }
+func (p *Pages) accounts(r *route.Request, refusal error) error {
+	return p.showAccounts(r, accountsPage{Search: r.Query("search")}, refusal)
+}
 
-// showAccounts adds the list, newest first, to the outcome of a form.
-func (p *Pages) showAccounts(r *route.Request, page accountsPage, outcome error) error {
-	number := pageNumber(r)
-	list, err := p.service.Users(r.Caller, service.UserQuery{Page: service.Page{Offset: (number - 1) * pageSize, Limit: pageSize}})
+func (p *Pages) showAccounts(r *route.Request, page accountsPage, refusal error) error {
+	list, err := p.service.Users(r.Caller, service.UserQuery{Search: page.Search, Page: askedPage(r, pageSize)})
 	if err != nil {
 		return err
 	}
-	page.Users, page.Pager = list.Users, newPager(number, list.Total, "/admin/accounts")
-	if outcome != nil {
-		page.Done = ""
-		return p.refuse(r, "accounts", page, outcome)
-	}
-	page.Draft = service.NewUser{}
-	return p.render(r, "accounts", page)
+	page.Users, page.Pager = list.Users, newPager(pageNumber(r), list.Total, "/admin/accounts", "search", page.Search)
+	return p.show(r, "accounts", page, refusal)
 }
 
-func (p *Pages) createAccount(r *route.Request) error {
-	draft := service.NewUser{Name: strings.TrimSpace(r.FormValue("name")), Role: store.Role(r.FormValue("role"))}
+func (p *Pages) createAccount(r *route.Request) (string, error) {
+	draft := service.NewUser{Name: formLine(r, "name"), DisplayName: formLine(r, "display"), Role: store.Role(r.FormValue("role"))}
 	if password := r.FormValue("password"); password != "" {
 		draft.Password = &password
 	}
 	_, err := p.service.CreateUser(r.Scope(), r.Caller, draft)
-	return p.showAccounts(r, accountsPage{Draft: draft, Done: "accounts.added", Subject: draft.Name}, err)
-}
-
-func (p *Pages) setPassword(r *route.Request) error {
-	name := r.FormValue("name")
-	_, err := p.service.UpdateUser(r.Scope(), r.Caller, name, service.UserChange{Password: new(r.FormValue("password"))})
-	return p.showAccounts(r, accountsPage{Done: "accounts.changed", Subject: name}, err)
+	return done("/admin/accounts", "added"), err
 }
 
 func (p *Pages) createAccountToken(r *route.Request) error {
-	name := r.FormValue("name")
+	name := r.FormValue("for")
 	secret, err := p.newSecret(r, name)
-	return p.showAccounts(r, accountsPage{Done: "accounts.issued", Subject: name, Secret: secret}, err)
+	return p.showAccounts(r, accountsPage{Subject: name, Secret: secret}, err)
 }

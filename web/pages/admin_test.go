@@ -10,6 +10,7 @@ import (
 )
 
 func TestAnAdminsFirstDay(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, servertest.Options{NoAdmin: true, SkipExamples: true, Config: oneAnHour})
 	b := newBrowser(t, s)
 	b.expected = regexp.MustCompile("status of 422")
@@ -29,7 +30,7 @@ func TestAnAdminsFirstDay(t *testing.T) {
 		"good/problem.md":  `![far](https://example.com/a.png) <img src=x onerror="alert(1)"><script>alert(1)</script>`,
 		"bad/problem.yaml": "title: Bad\n", "bad/testdata/1.in": "1 2\n",
 	})))
-	b.follow("#import button")
+	b.click("#import button")
 	b.see("#skipped", "1.in has no answer")
 	b.see("#imported", "Hidden")
 	b.follow("#imported a")
@@ -67,7 +68,8 @@ func TestAnAdminsFirstDay(t *testing.T) {
 }
 
 func TestStudentSeesOnlyWhatIsTheirs(t *testing.T) {
-	s := withExamples(t)
+	t.Parallel()
+	s := servertest.Start(t, servertest.Options{})
 	ann, bob := s.NewUser("ann", "student"), s.NewUser("bob", "student")
 	ann.Submit("maze", "python", "print('mine')")
 	picture := regexp.MustCompile(`/problems/maze/files/[^"]+`).Find(bob.Get("/problems/maze").Want(http.StatusOK).Body)
@@ -87,6 +89,7 @@ func TestStudentSeesOnlyWhatIsTheirs(t *testing.T) {
 }
 
 func TestSignInSaysWhyItFailedAndStaysOnTheSite(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, servertest.Options{SkipExamples: true})
 	signIn := func(query, password string) servertest.Reply {
 		return s.Anonymous().Do(http.MethodPost, "/sign-in"+query, []byte("name=admin&password="+password),

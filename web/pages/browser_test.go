@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -25,6 +24,9 @@ import (
 // host stands for a lab's server: unlike localhost, it is no secure context.
 const host = "judge.test"
 
+// patience bounds each step.
+const patience = 30 * time.Second
+
 // browser is a headless Chromium. Its test fails on any console error or outside request.
 type browser struct {
 	t    *testing.T
@@ -37,32 +39,42 @@ type browser struct {
 	expected *regexp.Regexp
 }
 
-func findChromium(t *testing.T) string {
-	t.Helper()
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
+// chromium is the one process that all tests share. TestMain stops it.
+var (
+	stopChromium = func() {}
+	chromium     = sync.OnceValues(func() (context.Context, error) {
+		options := append(chromedp.DefaultExecAllocatorOptions[:],
+			chromedp.WindowSize(1200, 900), chromedp.DisableGPU, chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+			chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true),
+			chromedp.Flag("no-proxy-server", true), chromedp.Flag("accept-lang", "en"),
+			chromedp.Flag("host-resolver-rules", "MAP "+host+" 127.0.0.1, MAP * ~NOTFOUND"))
+		ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
+		ctx, closeFirstTab := chromedp.NewContext(ctx)
+		stopChromium = func() {
+			closeFirstTab()
+			stop()
 		}
-	}
-	t.Fatal("these tests need chromium on PATH")
-	return ""
+		return ctx, chromedp.Do(ctx, chromedp.Navigate("about:blank"))
+	})
+)
+
+func TestMain(m *testing.M) {
+	defer func() { stopChromium() }()
+	m.Run()
 }
 
+// newBrowser opens a window with cookies and storage of its own.
 func newBrowser(t *testing.T, s *servertest.Server) *browser {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(findChromium(t)), chromedp.WindowSize(1200, 900), chromedp.DisableGPU,
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("no-proxy-server", true), chromedp.Flag("accept-lang", "en"),
-		chromedp.Flag("host-resolver-rules", "MAP "+host+" 127.0.0.1, MAP * ~NOTFOUND"))
-	ctx, stop := context.WithTimeout(context.Background(), 3*time.Minute)
-	ctx, closeBrowser := chromedp.NewExecAllocator(ctx, options...)
-	ctx, closeTab := chromedp.NewContext(ctx)
+	shared, err := chromium()
+	if err != nil {
+		t.Fatalf("these tests need chromium on PATH: %v", err)
+	}
+	ctx, stop := context.WithTimeout(shared, 5*time.Minute)
+	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithNewBrowserContext(), chromedp.WithNewWindow(true))
 	b := &browser{t: t, ctx: ctx, site: strings.Replace(s.URL, "127.0.0.1", host, 1)}
 	t.Cleanup(func() {
 		closeTab()
-		closeBrowser()
 		stop()
 		b.mu.Lock()
 		defer b.mu.Unlock()
@@ -104,7 +116,9 @@ func (b *browser) must(err error) {
 
 func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	b.must(chromedp.Do(b.ctx, steps...))
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	b.must(chromedp.Do(ctx, steps...))
 }
 
 func (b *browser) scriptsOff() {
@@ -126,7 +140,9 @@ func (b *browser) click(selector string) {
 // follow clicks, and waits for the page that this leads to.
 func (b *browser) follow(selector string) {
 	b.t.Helper()
-	_, err := chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS(selector)))
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	_, err := chromedp.RunResponse(ctx, chromedp.Click(chromedp.CSS(selector)))
 	b.must(err)
 }
 
@@ -157,7 +173,7 @@ func (b *browser) attach(files ...string) {
 func (b *browser) until(expression, want string) string {
 	b.t.Helper()
 	var last string
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](`document.readyState === "complete" ? String(`+expression+`) : ""`))
 		if err == nil && got != "" && strings.Contains(got, want) {
 			return got
@@ -181,15 +197,7 @@ func (b *browser) signIn(name, password string) {
 	b.fill("[name=name]", name)
 	b.fill("[name=password]", password)
 	b.follow("main button")
-	b.see(".account", name)
-}
-
-// withExamples starts a server, and waits for the examples that it imports in the background.
-func withExamples(t *testing.T) *servertest.Server {
-	t.Helper()
-	s := servertest.Start(t, servertest.Options{})
-	servertest.Eventually(t, "the maze is imported", func() bool { return s.Admin.Get("/problems/maze").Status == http.StatusOK })
-	return s
+	b.until("document.body.dataset.user", name)
 }
 
 // rightCode solves the problem that classroom has.
@@ -212,6 +220,13 @@ func classroom(t *testing.T, config string, scripts bool) (*servertest.Server, *
 	return s, b
 }
 
+// wantCode checks the form's code, which an editor may be showing in the textarea's place.
+func (b *browser) wantCode(code string) {
+	b.t.Helper()
+	b.until(`document.querySelector("[name=code]").value`, code)
+}
+
+// typePython replaces the form's code, in the editor too.
 func (b *browser) typePython(code string) {
 	b.t.Helper()
 	b.choose("[name=language]", "python")

@@ -58,7 +58,9 @@ func (p *Pages) Error(r *route.Request, f *route.Failure) error {
 		form.SignedOut = f.Status == http.StatusUnauthorized
 		return p.renderWith(r, "resubmit", form, n)
 	case posted && path == "/sign-in":
-		return p.renderWith(r, "sign-in", signInPage{Name: r.FormValue("name"), Next: nextPath(r)}, n)
+		return p.renderWith(r, "sign-in", signInPage{Name: r.FormValue("name"), Next: nextPath(r), Registration: p.service.RegistrationOpen()}, n)
+	case posted && path == "/register":
+		return p.renderWith(r, "register", registerPage{Open: true}, n)
 	case f.Status == http.StatusUnauthorized:
 		next := r.OriginalURL()
 		if posted || next == "/" {

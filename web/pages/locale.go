@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"bytes"
 	"cmp"
 	"html/template"
 	"io/fs"
@@ -32,12 +33,26 @@ var locales = []*locale{newLocale("en", "English"), newLocale("zh-Hans", "简体
 func newLocale(tag, name string) *locale {
 	return &locale{Tag: tag, Name: name, phrases: sync.OnceValue(func() []phrase { return readPhrases(tag) }), localizer: sync.OnceValue(func() *i18n.Localizer {
 		bundle := i18n.NewBundle(language.Make(tag))
-		bundle.RegisterUnmarshalFunc("toml", toml.Unmarshal)
 		for _, name := range must(fs.Glob(assets.Translations, "*"+tag+".toml")) {
-			must(bundle.LoadMessageFileFS(assets.Translations, name))
+			bundle.MustAddMessages(language.Make(tag), readMessages(name)...)
 		}
 		return i18n.NewLocalizer(bundle, tag)
 	})}
+}
+
+// readMessages takes every key of a section for a message. go-i18n's own reader would
+// refuse the whole file over a key such as "zero" or "description".
+func readMessages(file string) (messages []*i18n.Message) {
+	var sections map[string]map[string]any
+	must(toml.DecodeFS(assets.Translations, file, &sections))
+	for section, texts := range sections {
+		for name, text := range texts {
+			message := i18n.MustNewMessage(text)
+			message.ID = section + "." + name
+			messages = append(messages, message)
+		}
+	}
+	return messages
 }
 
 // must is for reading embedded files, which fails only if the binary was built from broken ones.
@@ -85,6 +100,17 @@ func (l *locale) translate(id string, pairs ...any) (string, error) {
 func (l *locale) term(section, name string) string {
 	translated, _ := l.translate(section + "." + name)
 	return cmp.Or(translated, name)
+}
+
+// execute renders one part of a page's template by itself.
+func (l *locale) execute(name, part string, data any) ([]byte, error) {
+	t, err := l.template(name)
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = t.ExecuteTemplate(&out, part, data)
+	return out.Bytes(), err
 }
 
 func (l *locale) template(name string) (*template.Template, error) {

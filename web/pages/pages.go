@@ -19,6 +19,7 @@ import (
 type Pages struct {
 	service    *service.Service
 	statements statements
+	frames     frames
 }
 
 // New is quick: templates and translations are read when they are first needed.
@@ -39,6 +40,13 @@ func public(r route.Route) route.Route {
 func (p *Pages) Routes() []route.Route {
 	return slices.Concat(
 		p.baseRoutes(),
+		p.peopleRoutes(),
+		p.courseRoutes(),
+		p.assignmentRoutes(),
+		p.rosterRoutes(),
+		p.authorRoutes(),
+		p.similarityRoutes(),
+		p.contestRoutes(),
 		p.collectionRoutes(),
 	)
 }
@@ -57,22 +65,23 @@ func (p *Pages) baseRoutes() []route.Route {
 		at(post, "/tokens", service.OpWrite, p.createToken),
 		at(post, "/tokens/:id/revoke", service.OpWrite, p.revokeToken),
 
-		at(get, "/", service.OpList, p.problems),
+		at(get, "/", service.OpList, p.home),
 		at(get, "/problems", service.OpList, p.problems),
 		at(get, "/problems/:id", service.OpRead, p.problem),
 		at(get, "/problems/:id/files/:hash/*", service.OpRead, p.problemFile),
 		at(post, "/problems/:id"+submitEnding, service.OpSubmit, p.submit),
 		at(post, "/problems/:id"+runEnding, service.OpRun, p.run),
 		at(get, "/submissions", service.OpList, p.submissions),
-		at(get, "/submissions/:id", service.OpWatch, p.submission),
+		at(get, "/submissions/:id", service.OpWatch, shower(p.submission).page),
+		at(post, "/submissions/:id/comments", service.OpManage, shower(p.submission).form(p.comment)),
+		at(post, "/submissions/:id/comments/delete", service.OpManage, shower(p.submission).form(p.deleteComment)),
 
 		at(post, "/problems/:id/publish", service.OpOperate, p.publish),
 		at(post, "/problems/:id/rejudge", service.OpOperate, p.rejudge),
 		at(get, "/admin/import", service.OpOperate, p.importForm),
 		at(post, "/admin/import", service.OpImport, p.importProblems),
-		at(get, "/admin/accounts", service.OpOperate, p.accounts),
-		at(post, "/admin/accounts", service.OpOperate, p.createAccount),
-		at(post, "/admin/accounts/password", service.OpOperate, p.setPassword),
+		at(get, "/admin/accounts", service.OpOperate, shower(p.accounts).page),
+		at(post, "/admin/accounts", service.OpOperate, shower(p.accounts).form(p.createAccount)),
 		at(post, "/admin/accounts/token", service.OpOperate, p.createAccountToken),
 		at(get, "/admin/rejudges", service.OpOperate, p.rejudges),
 		at(post, "/admin/rejudges/:id", service.OpOperate, p.pauseRejudge),

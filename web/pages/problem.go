@@ -26,7 +26,8 @@ type problemPage struct {
 	Editions []edition
 	Form     submitForm
 	// Within is the assignment or contest that the page is part of.
-	Within *link
+	Within     *link
+	Assignment *service.Assignment
 }
 
 // link is a text that leads somewhere.
@@ -51,7 +52,7 @@ func (p *Pages) problemPage(r *route.Request, id string) (page problemPage, err 
 		return page, err
 	}
 	page.Form = newSubmitForm(r, page.ID, page.Languages)
-	page.Form.OutputOnly = page.Content.OutputOnly
+	page.Form.OutputOnly, page.Form.Starters = page.Content.OutputOnly, page.Content.Starters
 	if samples := page.Content.Samples; len(samples) > 0 && samples[0].Input.Size <= maxInputOffered {
 		input, _ := os.ReadFile(samples[0].Input.Path) // a sample may have no input
 		page.Form.Input, _ = tree.Text(input)

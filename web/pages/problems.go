@@ -19,7 +19,15 @@ func pageNumber(r *route.Request) int { return min(max(r.QueryInt("page"), 1), 1
 
 // newPager takes the list's address as withQuery does.
 func newPager(number, total int, path string, query ...string) pager {
-	p := pager{Number: number, Count: (total + pageSize - 1) / pageSize}
+	return sizedPager(pageSize, number, total, path, query...)
+}
+
+func askedPage(r *route.Request, size int) service.Page {
+	return service.Page{Offset: (pageNumber(r) - 1) * size, Limit: size}
+}
+
+func sizedPager(size, number, total int, path string, query ...string) pager {
+	p := pager{Number: number, Count: (total + size - 1) / size}
 	link := func(n int) string { return withQuery(path, append(query, "page", strconv.Itoa(n))...) }
 	if number > 1 {
 		p.Previous = link(min(number-1, p.Count))
@@ -34,6 +42,8 @@ type problemsPage struct {
 	service.ProblemList
 	Query service.ProblemQuery
 	Pager pager
+	// Tags are the commonest.
+	Tags []service.TagCount
 }
 
 func (p *Pages) problems(r *route.Request) error {
@@ -44,5 +54,10 @@ func (p *Pages) problems(r *route.Request) error {
 		return err
 	}
 	r.MarkAge(list.AsOf)
-	return p.render(r, "problems", problemsPage{list, q, newPager(number, list.Total, "/problems", "tag", q.Tag, "search", q.Search)})
+	const tagsOffered = 20
+	tags, err := p.service.Tags(r.Caller, service.Page{Limit: tagsOffered})
+	if err != nil {
+		return err
+	}
+	return p.render(r, "problems", problemsPage{list, q, newPager(number, list.Total, "/problems", "tag", q.Tag, "search", q.Search), tags.Tags})
 }

@@ -25,7 +25,11 @@ type view struct {
 	Name, Here string
 	// Notice says why the form on the page was refused.
 	Notice *notice
-	Page   any
+	// Done says what the form that led here has done.
+	Done string
+	Page any
+
+	request *route.Request
 }
 
 // render answers with the named template. With ?live it gives only the part of
@@ -37,7 +41,10 @@ func (p *Pages) render(r *route.Request, name string, page any) error {
 func (p *Pages) renderWith(r *route.Request, name string, page any, n *notice) error {
 	v := view{
 		Caller: r.Caller, Locale: localeOf(r), Locales: locales, Alerts: p.service.Alerts(r.Caller),
-		Name: name, Here: "/", Notice: n, Page: page,
+		Name: name, Here: "/", Notice: n, Page: page, request: r,
+	}
+	if message := r.Query("done"); message != "" {
+		v.Done, _ = v.Locale.translate("done." + message) // an unknown one says nothing
 	}
 	if r.Method() == "GET" {
 		v.Here = r.OriginalURL()
@@ -57,29 +64,40 @@ func (p *Pages) renderWith(r *route.Request, name string, page any, n *notice) e
 
 // functions are what templates may call, beside their translations.
 var functions = template.FuncMap{
-	"static":      staticPath,
-	"built":       built,
-	"hint":        hint,
-	"sentence":    sentence,
-	"problemPath": problemPath,
-	"filePath":    filePath,
-	"withQuery":   withQuery,
-	"hasPrefix":   strings.HasPrefix,
-	"list":        func(items ...any) []any { return items },
-	"add":         func(a, b int) int { return a + b },
-	"number":      number,
-	"percent":     func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
-	"seconds":     func(ms int64) string { return strconv.FormatFloat(float64(ms)/1000, 'f', -1, 64) },
-	"kilobytes":   func(kb int64) string { return size(kb << 10) },
-	"bytes":       size,
-	"stamp":       func(t time.Time) string { return t.Format(time.RFC3339) },
-	"clock":       func(t time.Time) string { return t.Local().Format(time.DateTime) + " " + offset(t.Local()) },
-	"zoned":       zoned,
-	"offset":      offset,
-	"timeField":   timeField,
-	"zones":       func() []string { return commonZones },
-	"serverZone":  func() string { return offset(time.Now()) },
-	"left":        func(t time.Time) int64 { return time.Until(t).Milliseconds() },
+	"static":         staticPath,
+	"built":          built,
+	"hint":           hint,
+	"sentence":       sentence,
+	"problemPath":    problemPath,
+	"coursePath":     coursePath,
+	"assignmentPath": assignmentPath,
+	"pupilPath":      pupilPath,
+	"userPath":       userPath,
+	"gradeCells":     gradeCells,
+	"termCells":      termCells,
+	"tone":           tone,
+	"filePath":       filePath,
+	"withQuery":      withQuery,
+	"hasPrefix":      strings.HasPrefix,
+	"list":           func(items ...any) []any { return items },
+	"add":            func(a, b int) int { return a + b },
+	"number":         number,
+	"span":           span,
+	"eventPath":      eventPath,
+	"spanMS":         spanMS,
+	"inkOn":          inkOn,
+	"percent":        func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
+	"seconds":        func(ms int64) string { return strconv.FormatFloat(float64(ms)/1000, 'f', -1, 64) },
+	"kilobytes":      func(kb int64) string { return size(kb << 10) },
+	"bytes":          size,
+	"stamp":          func(t time.Time) string { return t.Format(time.RFC3339) },
+	"clock":          func(t time.Time) string { return t.Local().Format(time.DateTime) + " " + offset(t.Local()) },
+	"zoned":          zoned,
+	"offset":         offset,
+	"timeField":      timeField,
+	"zones":          func() []string { return commonZones },
+	"serverZone":     func() string { return offset(time.Now()) },
+	"left":           func(t time.Time) int64 { return time.Until(t).Milliseconds() },
 }
 
 // number writes a score or a rate with two decimals at most.

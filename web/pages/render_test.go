@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/BurntSushi/toml"
 	"pgregory.net/rapid"
 
 	"gavel/admit/monitor"
@@ -20,15 +19,11 @@ import (
 func messageIDs(t *testing.T, l *locale) (ids []string) {
 	t.Helper()
 	for _, file := range must(fs.Glob(assets.Translations, "*"+l.Tag+".toml")) {
-		var sections map[string]map[string]any
-		must(toml.DecodeFS(assets.Translations, file, &sections))
-		for section, messages := range sections {
-			for name := range messages {
-				if slices.Contains(ids, section+"."+name) {
-					t.Errorf("%s defines %s.%s again", file, section, name)
-				}
-				ids = append(ids, section+"."+name)
+		for _, message := range readMessages(file) {
+			if slices.Contains(ids, message.ID) {
+				t.Errorf("%s defines %s again", file, message.ID)
 			}
+			ids = append(ids, message.ID)
 		}
 	}
 	slices.Sort(ids)

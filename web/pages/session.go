@@ -34,7 +34,11 @@ func (p *Pages) setUp(r *route.Request) error {
 	return seeOther(r, "/")
 }
 
-type signInPage struct{ Name, Next string }
+type signInPage struct {
+	Name, Next string
+	// Registration means that pupils can make their own accounts.
+	Registration bool
+}
 
 func (p *Pages) signInForm(r *route.Request) error {
 	switch {
@@ -43,7 +47,7 @@ func (p *Pages) signInForm(r *route.Request) error {
 	case r.Caller.User != nil:
 		return seeOther(r, nextPath(r))
 	}
-	return p.render(r, "sign-in", signInPage{Next: nextPath(r)})
+	return p.render(r, "sign-in", signInPage{Next: nextPath(r), Registration: p.service.RegistrationOpen()})
 }
 
 func (p *Pages) signIn(r *route.Request) error {

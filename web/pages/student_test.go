@@ -19,7 +19,9 @@ import (
 const submitButton = "#submit .primary"
 
 func TestFromSignInToAccepted(t *testing.T) {
-	s := withExamples(t)
+	t.Parallel()
+	s := servertest.Start(t, servertest.Options{})
+	s.Admin.Get("/").Want(http.StatusOK, "/problems/sum", "/problems/guess") // the very first page
 	pauseJudging(s, true)
 	b := newBrowser(t, s)
 	b.open("/")
@@ -55,6 +57,7 @@ func TestFromSignInToAccepted(t *testing.T) {
 }
 
 func TestDoubleClickSubmitsOnce(t *testing.T) {
+	t.Parallel()
 	s, b := classroom(t, "", true)
 	b.typePython(rightCode)
 	b.until(`(button => (button.click(), button.click(), "clicked"))(document.querySelector("`+submitButton+`"))`, "clicked")
@@ -72,6 +75,7 @@ per = "1h"
 `
 
 func TestRefusalKeepsTheCode(t *testing.T) {
+	t.Parallel()
 	for name, scripts := range map[string]bool{"scripts on": true, "scripts off": false} {
 		t.Run(name, func(t *testing.T) {
 			s, b := classroom(t, oneAnHour, scripts)
@@ -82,25 +86,26 @@ func TestRefusalKeepsTheCode(t *testing.T) {
 			b.click(submitButton)
 			b.see("#submit .notice", "Rate limit reached")
 			b.see("#submit .notice", "hourly")
-			b.see("textarea", code)
+			b.wantCode(code)
 			b.see("[name=language]", "python")
 
 			// A new password ends the session.
 			s.Admin.Do(http.MethodPatch, "/api/v1/users/ann", servertest.Object{"password": "new"}).Want(http.StatusOK)
 			b.click(submitButton)
 			b.see("#submit .notice", "Sign in in a new tab")
-			b.see("textarea", code)
+			b.wantCode(code)
 			wantSubmissions(t, s, 1)
 			if scripts {
 				b.open("/problems/add")
 				b.signIn("ann", "new")
-				b.see("textarea", code)
+				b.wantCode(code)
 			}
 		})
 	}
 }
 
 func TestLostReplyIsLookedUpAndRefusalRetried(t *testing.T) {
+	t.Parallel()
 	s, b := classroom(t, "", true)
 	b.expected = regexp.MustCompile("status of 50[23]")
 	target, err := url.Parse(s.URL)
@@ -134,6 +139,7 @@ func TestLostReplyIsLookedUpAndRefusalRetried(t *testing.T) {
 }
 
 func TestWithScriptsOff(t *testing.T) {
+	t.Parallel()
 	s, b := classroom(t, "", false)
 	b.see(".statement", "Add a1 and a2.")
 	pauseJudging(s, true)
@@ -160,6 +166,7 @@ func TestWithScriptsOff(t *testing.T) {
 }
 
 func TestUploads(t *testing.T) {
+	t.Parallel()
 	s, b := classroom(t, "", true)
 	const gbk = "// \xc1\xbd\xca\xfd\xd6\xae\xba\xcd\r\nint main() { <oops> }\r\n"
 	b.attach("和 #1.cpp", gbk)

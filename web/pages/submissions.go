@@ -76,7 +76,8 @@ type submissionPage struct {
 	Files    []sourceFile
 	Marks    []lineMark
 	// Back is the problem's page, within the submission's event.
-	Back string
+	Back   string
+	Review service.Review
 }
 
 // Unfinished reports whether the page will change.
@@ -96,6 +97,16 @@ func (s submissionPage) Failure() *verdict.Test {
 		return nil
 	}
 	return &s.Tests[s.FirstFailure()-1]
+}
+
+// Graded is the problem with its author's mark, if the submission is for an assignment.
+func (s submissionPage) Graded() *service.AssignedProblem {
+	if a := s.Review.Assignment; a != nil {
+		if i := slices.IndexFunc(a.Problems, func(p service.AssignedProblem) bool { return p.ID == s.Problem }); i >= 0 {
+			return &a.Problems[i]
+		}
+	}
+	return nil
 }
 
 // SeesAll reports whether the reader may know the hidden tests.
@@ -126,7 +137,7 @@ func (s submissionPage) WaitSeconds() int64 { return *s.ExpectedWaitMS/1000 + 1 
 // watchWait is short, because a place in the queue changes without waking anyone.
 const watchWait = 3 * time.Second
 
-func (p *Pages) submission(r *route.Request) error {
+func (p *Pages) submission(r *route.Request, refusal error) error {
 	id, err := numberInPath(r)
 	if err != nil {
 		return err
@@ -157,8 +168,27 @@ func (p *Pages) submission(r *route.Request) error {
 	if len(source.Files) == 1 {
 		page.Marks = lineMarks(sub.Result, found.Prelude(sub.Language))
 	}
+	if page.Review, err = p.service.Review(r.Caller, id); err != nil {
+		return err
+	}
 	if !live {
 		page.Files = showSource(source.Files, page.Marks...)
 	}
-	return p.render(r, "submission", page)
+	return p.show(r, "submission", page, refusal)
+}
+
+func (p *Pages) comment(r *route.Request) (string, error) {
+	id, err := numberInPath(r)
+	if err == nil {
+		_, err = p.service.AddComment(r.Scope(), r.Caller, id, r.FormValue("text"))
+	}
+	return fmt.Sprintf("/submissions/%d#comments", id), err
+}
+
+func (p *Pages) deleteComment(r *route.Request) (string, error) {
+	id, err := numberInPath(r)
+	if err == nil {
+		_, err = p.service.DeleteComment(r.Scope(), r.Caller, id, formID(r, "comment"))
+	}
+	return fmt.Sprintf("/submissions/%d#comments", id), err
 }

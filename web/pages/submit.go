@@ -37,11 +37,22 @@ type submitForm struct {
 	Languages             []*language.Language
 	Language, Code, Entry string
 	OutputOnly            bool
+	// Starters is the code to begin with, by family.
+	Starters map[string]string
 	// Input is the author's own, and Trial what the last run gave.
 	Input string
 	Trial *trial
 	// HadFiles and SignedOut describe a refusal.
 	HadFiles, SignedOut bool
+}
+
+// Text is the author's code, or else the code to begin with in the language that the menu shows.
+func (f submitForm) Text() string {
+	if f.Code != "" || len(f.Languages) == 0 {
+		return f.Code
+	}
+	shown := max(0, slices.IndexFunc(f.Languages, func(l *language.Language) bool { return l.ID == f.Language }))
+	return f.Starters[f.Languages[shown].Family]
 }
 
 // Back is the page that the form belongs to.

@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 var errForeignProblem = &Error{Forbidden, "That id belongs to a problem of someone else's. Choose another."}
@@ -85,6 +86,25 @@ func saveUpload(path string, body io.Reader) error {
 // ImportPath is Import for a file or folder on this machine.
 func (s *Service) ImportPath(ctx context.Context, c Caller, path string, options ImportOptions) (ImportReport, error) {
 	return s.importing(ctx, c, options, func(string) (string, error) { return path, nil })
+}
+
+// ExpectExamples makes readers of problems wait until done is called, so that the very
+// first page lists the examples. It must be called before the first request.
+func (s *Service) ExpectExamples() (done func()) {
+	s.examples = make(chan struct{})
+	return func() { close(s.examples) }
+}
+
+func (s *Service) awaitExamples(ctx context.Context) {
+	const patience = 10 * time.Second
+	if s.examples == nil {
+		return
+	}
+	select {
+	case <-s.examples:
+	case <-ctx.Done():
+	case <-time.After(patience):
+	}
 }
 
 // ImportExamples publishes the named packages of examples, on the first start only.

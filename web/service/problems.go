@@ -85,6 +85,7 @@ func (s *Service) Problems(ctx context.Context, c Caller, q ProblemQuery) (Probl
 	if err := c.MustBeSignedIn(); err != nil {
 		return ProblemList{}, err
 	}
+	s.awaitExamples(ctx)
 	access := s.access(c)
 	list, asOf, err := view(ctx, s, c, problemsTopic, access.audience(), q, func() (ProblemList, error) {
 		return access.listProblems(q), nil
@@ -172,6 +173,10 @@ func (s *Service) openProblem(ctx context.Context, c Caller, id string) (store.P
 func (a *access) openProblem(ctx context.Context, id string) (store.Problem, *problem.Problem, error) {
 	s := a.service
 	p, ok := s.store.Problem(id)
+	if !ok {
+		s.awaitExamples(ctx)
+		p, ok = s.store.Problem(id)
+	}
 	if !ok || !a.reads(&p) {
 		return p, nil, missing("problem", id)
 	}

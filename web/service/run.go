@@ -15,18 +15,21 @@ var runLimits = problem.Limits{Time: 5 * time.Second, Memory: 256 << 20}
 const runOutputLimit = 1 << 20
 
 // CustomRun runs a source on the caller's own input and stores nothing. It takes
-// its limits from a problem, if one is named. Ending ctx kills the program.
+// its limits, named files and included code from a problem, if one is named. Ending ctx kills the program.
 func (s *Service) CustomRun(ctx context.Context, c Caller, problemID string, source judge.Source, input []byte) (judge.Output, error) {
 	if err := c.MustBeSignedIn(); err != nil {
 		return judge.Output{}, err
 	}
 	limits := runLimits
+	var lender *problem.Problem
 	if problemID != "" {
 		_, content, err := s.openProblem(ctx, c, problemID)
 		if err != nil {
 			return judge.Output{}, err
 		}
-		limits = content.Limits
+		if limits = content.Limits; content.Interactor == nil && !content.OutputOnly {
+			lender = content
+		}
 	}
 	limits.Output = runOutputLimit
 	if err := s.checkSource(problem.Problem{Limits: limits}, &source); err != nil {
@@ -34,5 +37,5 @@ func (s *Service) CustomRun(ctx context.Context, c Caller, problemID string, sou
 	}
 	turns := s.queue.Turns(ctx)
 	defer turns.Close()
-	return s.judge.Run(ctx, judge.Trial{Source: source, Input: input, Limits: limits, Turns: turns})
+	return s.judge.Run(ctx, judge.Trial{Source: source, Input: input, Problem: lender, Limits: limits, Turns: turns})
 }

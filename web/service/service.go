@@ -45,7 +45,9 @@ type Service struct {
 	// filing is held while an imported problem is given its id and stored.
 	filing     sync.Mutex
 	jobChanged chan struct{}
-	warm       atomic.Bool
+	// examples is closed once the example problems are in. It is nil if none are expected.
+	examples chan struct{}
+	warm     atomic.Bool
 }
 
 // New builds the service on an open store and judge, which the caller closes

@@ -15,14 +15,27 @@ function withStorage(use) {
 }
 
 /**
+ * Restores a draft with its language, unless the page came with code of the author's.
+ * Untouched starter code follows the language.
  * @param {HTMLTextAreaElement} code
- * @param {string} problem
+ * @param {HTMLSelectElement} menu
+ * @param {string} name
  */
-export function keepDraft(code, problem) {
+export function keepDraft(code, menu, name) {
+  const options = Array.from(menu.options);
+  const untouched = () => !code.value || options.some((option) => option.dataset.starter === code.value);
   withStorage((storage) => {
-    if (!code.value) code.value = storage.getItem(prefix + problem) || "";
+    const draft = JSON.parse(storage.getItem(prefix + name) || "{}");
+    if (!draft.code || !untouched()) return;
+    code.value = draft.code;
+    if (options.some((option) => option.value === draft.language)) menu.value = draft.language;
   });
-  code.addEventListener("input", () => withStorage((storage) => storage.setItem(prefix + problem, code.value)));
+  const save = () => withStorage((storage) => storage.setItem(prefix + name, JSON.stringify({ code: code.value, language: menu.value })));
+  code.addEventListener("input", save);
+  menu.addEventListener("change", () => {
+    if (untouched()) code.value = options[menu.selectedIndex].dataset.starter || "";
+    else save();
+  });
 }
 
 /** The next person at a lab computer must not find them. */

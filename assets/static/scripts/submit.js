@@ -18,7 +18,7 @@ export function enhanceSubmitForm(form) {
 
   files.addEventListener("change", markFiles);
   if (code) {
-    keepDraft(code, form.dataset.draft || "");
+    keepDraft(code, /** @type {HTMLSelectElement} */ (form.querySelector("select")), form.dataset.draft || "");
     // Typing again means that the text is what should be sent.
     code.addEventListener("input", () => {
       files.value = "";
