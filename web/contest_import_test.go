@@ -63,9 +63,12 @@ func TestAContestComesFromTheICPCFiles(t *testing.T) {
 	s.WithPassword("bond", "0012").Get(path).Want(http.StatusOK, `"role":"team"`)
 	s.WithPassword("admin", servertest.AdminPassword).Get(path).Want(http.StatusOK)
 
+	s.Admin.Do(post, path+"/import", []byte("languages: [{id: c, flags: -fno-such-flag}, {id: cpp, flags: -O0 -DX}, {id: python}]")).Want(http.StatusOK)
 	servertest.Eventually(t, "the solutions are checked", func() bool { return !bytes.Contains(s.Admin.Get(path+"/checklist").Body, []byte("checking")) })
 	s.Admin.Get(path+"/checklist").Want(http.StatusOK, `"ready":false`, `"code":"no_account","blocking":true,"subject":"Testers"`,
-		`"code":"solution_fails","blocking":true,"subject":"B"`, "bad.py: WA", `"code":"no_solution"`, `"code":"published"`)
+		`"code":"solution_fails","blocking":true,"subject":"B"`, "bad.py: WA", `"code":"no_solution"`, `"code":"published"`,
+		`"code":"flags_fail","blocking":true,"subject":"C"`, "no-such-flag")
+	lacks(t, s.Admin.Get(path+"/checklist"), "C++")
 
 	s.Admin.Do(post, path+"/import", []byte("File_Version\t2\r\n21\t555\t3\t\"Quoted\" name\tMIT\tMIT\tUSA\tx\r\n")).Want(http.StatusOK)
 	s.Admin.Do(post, path+"/import", []byte("accounts\t1\nteam\tT\tteam021\tpw\nballoon\tB\tb1\tpw\n")).Want(http.StatusOK)

@@ -116,7 +116,8 @@ func TestTheClockDecidesByArrival(t *testing.T) {
 	r.jury.Do(patch, r.path+"/teams/2", object{"disqualified": true}).Want(http.StatusNoContent)
 	r.want(r.red, "1 red +1")
 	r.send(r.blue, adder).Want(http.StatusForbidden, "disqualified")
-	r.jury.Do(patch, r.path+"/teams/2", object{"extra": "0"}).Want(http.StatusNoContent)
+	r.jury.Do(patch, r.path+"/teams/2", object{"extra": "0"}).Want(http.StatusConflict, "void")
+	r.act("end").Want(http.StatusOK)
 	r.act("finalize").Want(http.StatusOK)
 	r.jury.Do(post, r.path+"/rejudges", object{}).Want(http.StatusConflict, "finalized")
 	r.red.Wait(r.red.Submit("sum", "python", misadder))
@@ -148,6 +149,8 @@ func TestProblemsAndEarlierCodeAreOutOfReach(t *testing.T) {
 	warmUp.path = fmt.Sprint(contests, "/", practice.ID)
 	practised := warmUp.try(r.blue, adder)
 	warmUp.want(r.red, "1 blue +1", "2 red -0")
+	var printed service.Print
+	r.blue.Do(post, warmUp.path+"/prints", []byte(adder)).Want(http.StatusCreated).Decode(&printed)
 	warmUp.act("end").Want(http.StatusOK)
 
 	r.act("start").Want(http.StatusOK)
@@ -155,6 +158,7 @@ func TestProblemsAndEarlierCodeAreOutOfReach(t *testing.T) {
 	r.red.Get(problems + "/warmup").Want(http.StatusNotFound)
 	r.red.Get(submission(earlier) + "/source").Want(http.StatusNotFound)
 	r.blue.Get(submission(practised) + "/source").Want(http.StatusNotFound)
+	r.blue.Get(fmt.Sprint(warmUp.path, "/prints/", printed.ID)).Want(http.StatusForbidden)
 	ada.Get(problems + "/sum").Want(http.StatusNotFound)
 	r.red.Send("sum", "python", adder).Want(http.StatusForbidden)
 	r.red.Do(post, r.path+"/submissions", object{"problem": "A", "language": "bash", "source": "echo 3"}).Want(http.StatusUnprocessableEntity, "python, c")
@@ -178,6 +182,11 @@ func TestProblemsAndEarlierCodeAreOutOfReach(t *testing.T) {
 	s.Admin.Do(put, r.path+"/members/red", object{"address": "127.0.0.1"}).Want(http.StatusNoContent)
 	r.act("end").Want(http.StatusOK)
 	r.red.Get(submission(earlier) + "/source").Want(http.StatusOK)
+
+	// A later contest takes the problem back, also from this one's teams and jury.
+	s.Admin.Do(post, contests, object{"name": "Again", "length": "1h", "problems": []object{{"id": "sum"}}}).Want(http.StatusCreated)
+	r.red.Get(problems + "/sum").Want(http.StatusNotFound)
+	r.jury.Get(problems + "/sum").Want(http.StatusNotFound)
 }
 
 func TestARejudgeIsPreviewedAndAppliedAtOnce(t *testing.T) {

@@ -45,7 +45,7 @@ type ContestTeamName struct {
 
 func (p *plan) teamName(id string) ContestTeamName {
 	t := cmp.Or(p.teams[id], &contest.Team{Name: id})
-	return ContestTeamName{id, t.Name, p.main.Roster.Seats[id], t.Disqualified}
+	return ContestTeamName{id, t.Name, p.roster.Seats[id], t.Disqualified}
 }
 
 // ContestClock is the clock of the caller's team, with its extra time, or of the caller's virtual run while that lasts.
@@ -188,8 +188,13 @@ func (s *Service) UpdateContest(ctx context.Context, c Caller, id uint64, settin
 	err = v.amend(ctx, "settings", "", func(record *store.Contest) error {
 		before := *record
 		settings.applyTo(record, v.now)
-		if record.Clock.Start.Equal(before.Clock.Start) && record.Clock.Length != before.Clock.Length && v.revealed(v.now) && !before.Thawed.IsZero() {
-			return errResultsOut
+		if length := record.Clock.Length; record.Clock.Start.Equal(before.Clock.Start) && length != before.Clock.Length {
+			if !before.Thawed.IsZero() {
+				return errResultsOut
+			}
+			if len(tried) > 0 && length < min(before.Clock.Length, before.Clock.Elapsed(v.now)) {
+				return errEndsInThePast
+			}
 		}
 		if !before.Finalized.IsZero() && (record.Rules != before.Rules || !slices.Equal(record.Problems, before.Problems) || record.Clock.Length != before.Clock.Length) {
 			return errFinalized
@@ -233,8 +238,9 @@ func (s *Service) DeleteContest(ctx context.Context, c Caller, id uint64) error 
 }
 
 var (
-	errFinalized  = &Error{Conflict, "The contest is finalized, so its results cannot change. Reopen it first."}
-	errResultsOut = &Error{Conflict, "The standings have been thawed, so the contest's clock cannot change."}
+	errFinalized     = &Error{Conflict, "The contest is finalized, so its results cannot change. Reopen it first."}
+	errEndsInThePast = &Error{Conflict, "That would move the end into the past, and void submissions that were in time."}
+	errResultsOut    = &Error{Conflict, "The standings have been thawed, so the contest's clock cannot change."}
 )
 
 // amend stores a change to the contest's record, and tells everyone who watches it or its practice rounds.

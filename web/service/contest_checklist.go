@@ -10,6 +10,7 @@ import (
 	"gavel/judge"
 	"gavel/judge/contest"
 	"gavel/judge/language"
+	"gavel/judge/problem"
 	"gavel/judge/verdict"
 	"gavel/store"
 )
@@ -17,7 +18,7 @@ import (
 // Finding is something about a contest that is not ready.
 type Finding struct {
 	// Code names the kind: no_start, no_problems, no_teams, no_account, no_password, language_missing,
-	// warming_up, no_statement, published, held, no_solution, checking or solution_fails.
+	// warming_up, no_statement, published, held, no_solution, checking, solution_fails, checking_flags or flags_fail.
 	Code string `json:"code"`
 	// Blocking tells a fault from a mere warning.
 	Blocking bool `json:"blocking"`
@@ -36,8 +37,8 @@ type Checklist struct {
 
 // solutionCheck is what judging a problem's own solutions gave. A check that is waiting has no findings.
 type solutionCheck struct {
-	problem  string
-	version  uint64
+	// problem is zero in the check of the languages' flags.
+	problem  store.Problem
 	done     bool
 	findings []Finding
 }
@@ -45,6 +46,12 @@ type solutionCheck struct {
 // checkKey changes with anything that could change a solution's verdict.
 func (p *plan) checkKey(record store.Problem) string {
 	return fmt.Sprint(record.ID, " ", record.Version, p.Rules.Kind, p.Languages)
+}
+
+// checked returns a problem's check, and asks for it if it is new.
+func (p *plan) checked(record store.Problem) solutionCheck {
+	found, _ := p.room.checks.LoadOrStore(p.checkKey(record), solutionCheck{problem: record})
+	return found.(solutionCheck)
 }
 
 // ContestChecklist says what is not ready, for the jury. It has the problems' own solutions
@@ -71,6 +78,11 @@ func (s *Service) ContestChecklist(c Caller, id uint64) (Checklist, error) {
 		_, err := s.judge.Language(offer.ID)
 		note(err != nil, "language_missing", true, offer.ID)
 	}
+	if slices.ContainsFunc(v.Languages, func(offer store.ContestLanguage) bool { return len(offer.Flags) > 0 }) {
+		check := v.checked(store.Problem{})
+		note(!check.done, "checking_flags", true, "")
+		list.Findings = append(list.Findings, check.findings...)
+	}
 	for _, column := range v.Problems {
 		record, known := s.store.Problem(column.ID)
 		if !known {
@@ -83,8 +95,7 @@ func (s *Service) ContestChecklist(c Caller, id uint64) (Checklist, error) {
 		note(len(content.Statements) == 0, "no_statement", false, column.Label)
 		note(record.Published && v.phase() == contest.Before, "published", false, column.Label)
 		note(slices.Contains(v.Held, record.ID), "held", true, column.Label)
-		found, _ := v.room.checks.LoadOrStore(v.checkKey(record), solutionCheck{problem: record.ID, version: record.Version})
-		check := found.(solutionCheck)
+		check := v.checked(record)
 		note(!check.done, "checking", true, column.Label)
 		for _, f := range check.findings {
 			f.Subject = column.Label
@@ -98,10 +109,10 @@ func (s *Service) ContestChecklist(c Caller, id uint64) (Checklist, error) {
 
 func (p *plan) teamsLockedOut() (accountless, passwordless []string) {
 	signsIn := map[string]bool{}
-	for _, m := range p.main.Roster.Members {
+	for _, m := range p.roster.Members {
 		signsIn[m.Team] = signsIn[m.Team] || p.room.service.store.User(m.User).PasswordHash != ""
 	}
-	for _, t := range p.main.Roster.Teams {
+	for _, t := range p.roster.Teams {
 		if can, known := signsIn[t.ID]; !known {
 			accountless = append(accountless, t.Name)
 		} else if !can {
@@ -123,7 +134,7 @@ func some(names []string) string {
 func (p *plan) checkSolutions(ctx context.Context) error {
 	for key, value := range p.room.checks.Range {
 		check := value.(solutionCheck)
-		if record, _ := p.room.service.store.Problem(check.problem); key != p.checkKey(record) {
+		if record, _ := p.room.service.store.Problem(check.problem.ID); key != p.checkKey(record) {
 			p.room.checks.Delete(key)
 		} else if !check.done {
 			// A rejudge is more urgent, and a check may take minutes.
@@ -139,7 +150,10 @@ func (p *plan) checkSolutions(ctx context.Context) error {
 
 func (p *plan) check(ctx context.Context, check *solutionCheck) error {
 	s := p.room.service
-	content, err := s.store.Version(check.problem, check.version)
+	if check.problem.ID == "" {
+		return p.checkFlags(ctx, check)
+	}
+	content, err := s.store.Version(check.problem.ID, check.problem.Version)
 	if err != nil {
 		return err
 	}
@@ -165,6 +179,38 @@ func (p *plan) check(ctx context.Context, check *solutionCheck) error {
 	}
 	if !solved && len(check.findings) == 0 {
 		check.findings = []Finding{{Code: "no_solution"}}
+	}
+	check.done = true
+	return nil
+}
+
+// emptyPrograms do nothing, by language family.
+var emptyPrograms = map[string]string{
+	"c": "int main(void) { return 0; }", "cpp": "int main() {}", "go": "package main; func main() {}", "rust": "fn main() {}",
+	"java": "public class Main { public static void main(String[] args) {} }", "kotlin": "fun main() {}", "pascal": "begin end.",
+}
+
+// checkFlags finds a mistyped flag, which would make every submission in its language a compile error.
+func (p *plan) checkFlags(ctx context.Context, check *solutionCheck) error {
+	s := p.room.service
+	for _, offer := range p.Languages {
+		l, err := s.judge.Language(offer.ID)
+		if err != nil || len(offer.Flags) == 0 || emptyPrograms[l.Family] == "" {
+			continue
+		}
+		turns := s.queue.Turns(ctx)
+		source := judge.Source{Language: l.ID, Files: []judge.SourceFile{{Data: []byte(emptyPrograms[l.Family] + "\n")}}}
+		out, err := s.judge.Inspect(ctx, judge.Job{Problem: p.adapt(&problem.Problem{}), Source: source, Turns: turns}, &problem.Test{})
+		turns.Close()
+		if ctx.Err() != nil || errors.Is(err, judge.ErrTransient) {
+			return errors.Join(ctx.Err(), err)
+		}
+		if err != nil {
+			out.Message = err.Error()
+		}
+		if out.Verdict != verdict.AC {
+			check.findings = append(check.findings, Finding{Code: "flags_fail", Blocking: true, Subject: l.Name, Detail: out.Message})
+		}
 	}
 	check.done = true
 	return nil

@@ -78,6 +78,9 @@ func (v visit) clarification(c store.Clarification) (_ Clarification, visible bo
 // Clarifications lists those that the caller may read, the latest activity first. For the jury, open questions lead.
 func (s *Service) Clarifications(c Caller, id uint64) ([]Clarification, error) {
 	v, err := s.enter(c, id, anyRole)
+	if err == nil {
+		err = v.mustBeUnconfined()
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,6 @@ func (s *Service) ControlContest(ctx context.Context, c Caller, id uint64, contr
 	if control.Action == Extend {
 		detail = control.By.String()
 	}
-	// The time is taken as late as can be, so that no acknowledged submission lies in a pause.
 	err = v.amend(ctx, fmt.Sprintf("%.10s", control.Action), detail, func(record *store.Contest) error {
 		return control.apply(record, v.extra, time.Now().Round(0))
 	})
@@ -78,8 +77,15 @@ func (control ContestControl) apply(c *store.Contest, extra time.Duration, now t
 	case Pause:
 		clock.Pauses = append(clock.Pauses, contest.Pause{From: now})
 	case EndNow:
-		// The freeze keeps its start, so what has been shown stays shown.
-		length := min(clock.Elapsed(now), clock.Length)
+		// Extra time runs on, unless it is all that is left. The freeze keeps its start, so what has been shown stays shown.
+		elapsed := clock.Elapsed(now).Truncate(time.Millisecond) // as fine as settings are written
+		if elapsed >= clock.Length {
+			for i := range c.Roster.Teams {
+				c.Roster.Teams[i].Extra = min(c.Roster.Teams[i].Extra, elapsed-clock.Length)
+			}
+			c.Roster.Revision++
+		}
+		length := min(elapsed, clock.Length)
 		clock.Length, clock.Freeze = length, max(0, clock.Freeze+length-clock.Length)
 	case Extend:
 		return extend(c, time.Duration(control.By), now)
@@ -103,7 +109,7 @@ func extend(c *store.Contest, by time.Duration, now time.Time) error {
 	case by == 0 || by.Abs() > maxContestLength || length < time.Second || length > maxContestLength:
 		return Errorf(Invalid, `Say by how much, as in "by": "0:15:00". A contest lasts up to a year.`)
 	case by < 0 && length < c.Clock.Elapsed(now):
-		return Errorf(Conflict, "That would end the contest in the past, and void submissions that were in time.")
+		return errEndsInThePast
 	default:
 		c.Clock = c.Clock.WithLength(length, now)
 		return nil

@@ -124,7 +124,7 @@ func (v visit) prints() ([]store.Print, error) {
 	return slices.DeleteFunc(slices.Clone(all), func(p store.Print) bool { return v.team != nil && p.Team != v.team.ID }), err
 }
 
-// RequestPrint queues a text of the caller's team for printing, until the contest ends.
+// RequestPrint queues a text of the caller's team for printing, while the contest runs.
 func (s *Service) RequestPrint(ctx context.Context, c Caller, id uint64, name string, text []byte) (Print, error) {
 	v, err := s.enter(c, id, func(r ContestRole) bool { return r == AsTeam })
 	if err != nil {
@@ -135,8 +135,8 @@ func (s *Service) RequestPrint(ctx context.Context, c Caller, id uint64, name st
 	earlier, err := v.prints()
 	switch {
 	case err != nil:
-	case v.phase() == contest.Ended || v.team.Disqualified:
-		err = Errorf(Conflict, "The contest has ended for your team, so nothing more is printed.")
+	case v.phase() == contest.Before || v.phase() == contest.Ended || v.team.Disqualified:
+		err = Errorf(Conflict, "A team can print only while its contest runs.")
 	case len(text) > maxPrintSize:
 		err = Errorf(TooLarge, "A file to print may have up to %d KiB.", maxPrintSize>>10)
 	case len(bytes.TrimSpace(text)) == 0 || bytes.IndexByte(text, 0) >= 0 && !utf16:
@@ -177,6 +177,9 @@ func (s *Service) Prints(c Caller, id uint64, page Page) (PrintList, error) {
 // PrintText returns a print with its text, byte for byte.
 func (s *Service) PrintText(c Caller, id, print uint64) (Print, []byte, error) {
 	v, err := s.enter(c, id, teamOrDesk)
+	if err == nil {
+		err = v.mustBeUnconfined()
+	}
 	if err != nil {
 		return Print{}, nil, err
 	}

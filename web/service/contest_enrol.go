@@ -129,7 +129,7 @@ func (v visit) enrol(ctx context.Context, e *enrolment, dryRun bool) (ContestImp
 
 // storeIn runs once the new accounts have their ids.
 func (m *merger) storeIn(record *store.Contest) error {
-	if record.Roster.Revision != m.main.Roster.Revision {
+	if record.Roster.Revision != m.plan.roster.Revision {
 		return store.ErrExists
 	}
 	members, index := record.Roster.Members, map[uint64]int{}
@@ -145,6 +145,6 @@ func (m *merger) storeIn(record *store.Contest) error {
 		}
 	}
 	record.Roster = m.roster
-	record.Roster.Members, record.Roster.Revision = members, m.main.Roster.Revision+1
+	record.Roster.Members, record.Roster.Revision = members, m.plan.roster.Revision+1
 	return nil
 }

@@ -32,7 +32,7 @@ type merger struct {
 }
 
 func (v visit) merge(e *enrolment, competitors map[uint64]bool) (*merger, error) {
-	r := v.main.Roster
+	r := v.roster
 	m := &merger{
 		visit: v, competitors: competitors, teamAt: map[string]int{}, byName: map[string]string{}, served: map[string]bool{}, taken: map[string]string{},
 		roster: store.Roster{Teams: slices.Clone(r.Teams), Seats: maps.Clone(r.Seats), Groups: merged(r.Groups, e.groups), Organizations: merged(r.Organizations, e.organizations)},
@@ -146,8 +146,8 @@ func (m *merger) addTeam(row teamRow) error {
 	}
 	account := *row.account
 	if account.team = id; account.login == "" && m.served[id] {
-		first := slices.IndexFunc(m.main.Roster.Members, func(member store.Member) bool { return member.Team == id })
-		account.login = m.room.service.store.User(m.main.Roster.Members[first].User).Name
+		first := slices.IndexFunc(m.plan.roster.Members, func(member store.Member) bool { return member.Team == id })
+		account.login = m.room.service.store.User(m.plan.roster.Members[first].User).Name
 	}
 	return m.addAccount(account)
 }
@@ -200,7 +200,7 @@ func (m *merger) addAccount(row accountRow) (err error) {
 	if utf8.RuneCountInString(row.password) > maxPasswordLength {
 		return Errorf(Invalid, "A password has up to %d characters.", maxPasswordLength)
 	}
-	user := &store.User{Name: row.login, Role: store.Student, Creator: m.caller.owner(), Created: m.now}
+	user := &store.User{Name: row.login, Role: store.Student, Creator: m.Owner, Created: m.now}
 	place := store.Member{Made: true}
 	if existing := m.room.service.store.UserNamed(row.login); existing == nil {
 		row.password = cmp.Or(row.password, newPassword())

@@ -25,7 +25,7 @@ func (s *Service) ContestFeed(c Caller, id uint64) (func(io.Writer) error, error
 		return nil, err
 	}
 	feed := contest.Feed{
-		ID: strconv.FormatUint(id, 10), Name: p.Name, Rules: p.Rules, Clock: p.Clock, Teams: p.main.Roster.Teams,
+		ID: strconv.FormatUint(id, 10), Name: p.Name, Rules: p.Rules, Clock: p.Clock, Teams: p.roster.Teams,
 		Medals: p.Medals, Thawed: p.Thawed, Finalized: p.Finalized,
 	}
 	for _, a := range attempts {

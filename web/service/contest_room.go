@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"gavel/judge/contest"
-	"gavel/judge/verdict"
 	"gavel/store"
 )
 
@@ -19,6 +18,7 @@ type plan struct {
 	room *room
 	// main holds the roster: the contest itself, unless it is a practice round.
 	main    *store.Contest
+	roster  store.Roster
 	members map[uint64]*store.Member
 	teams   map[string]*contest.Team
 	labels  map[string]string // by problem id
@@ -70,14 +70,21 @@ func (s *Service) plan(id uint64) *plan {
 		return p
 	}
 	p := &plan{
-		Contest: record, room: r, main: main, extra: contest.MostExtra(main.Roster.Teams),
+		Contest: record, room: r, main: main, roster: main.Roster,
 		members: map[uint64]*store.Member{}, teams: map[string]*contest.Team{}, labels: map[string]string{},
 	}
+	if main != record { // the jury's rulings on teams are for the contest itself
+		p.roster.Teams = mapped(p.roster.Teams, func(t contest.Team) contest.Team {
+			t.Extra, t.Adjustment, t.Disqualified = 0, 0, false
+			return t
+		})
+	}
+	p.extra = contest.MostExtra(p.roster.Teams)
 	for i, m := range main.Roster.Members {
 		p.members[m.User] = &main.Roster.Members[i]
 	}
-	for i, t := range main.Roster.Teams {
-		p.teams[t.ID] = &main.Roster.Teams[i]
+	for i, t := range p.roster.Teams {
+		p.teams[t.ID] = &p.roster.Teams[i]
 	}
 	for _, problem := range record.Problems {
 		p.labels[problem.ID] = problem.Label
@@ -105,7 +112,7 @@ func (p *plan) frozen(now time.Time) bool { return p.Thawed.IsZero() && p.Clock.
 func (p *plan) revealed(now time.Time) bool { return p.over(now) && !p.frozen(now) }
 
 func (p *plan) setup(frozen bool) contest.Setup {
-	setup := contest.Setup{Rules: p.Rules, Length: p.Clock.Length, Teams: p.main.Roster.Teams}
+	setup := contest.Setup{Rules: p.Rules, Length: p.Clock.Length, Teams: p.roster.Teams}
 	if frozen {
 		setup.Freeze = p.Clock.Freeze
 	}
@@ -137,7 +144,7 @@ func (p *plan) inRoom(use func(*plan, *room)) error {
 	r := p.room
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if p = cmp.Or(r.service.plan(p.ID), p); r.built != p || !r.loaded {
+	if p = cmp.Or(r.service.plan(p.ID), p); !r.loaded || r.built == nil || r.built.Contest != p.Contest || r.built.main != p.main {
 		if err := r.buildLocked(p); err != nil {
 			return err
 		}
@@ -243,7 +250,7 @@ func (p *plan) note(e entry) error {
 		}
 		for topic, changed := range map[string]bool{
 			juryBoard: juryChanged, publicBoard: publicChanged, virtualBoard: a.Team == virtualTeam(e.user),
-			deskTopic: publicChanged && a.Verdict == verdict.AC, // a balloon
+			deskTopic: p.earnsBalloon(a),
 		} {
 			if changed {
 				p.announce(topic)

@@ -59,14 +59,14 @@ func (s *Service) ContestRoster(c Caller, id uint64) (ContestRoster, error) {
 	}
 	err = v.inRoom(func(p *plan, r *room) {
 		accounts, submissions := map[string][]ContestMember{}, map[string]int{}
-		for _, m := range p.main.Roster.Members {
+		for _, m := range p.roster.Members {
 			user := s.store.User(m.User)
 			accounts[m.Team] = append(accounts[m.Team], ContestMember{user.Name, user.DisplayName, ContestRole(m.Role), m.Address, s.store.CredentialCount(m.User) > 0})
 		}
 		for i := range r.entries {
 			submissions[r.attemptLocked(p, &r.entries[i]).Team]++
 		}
-		for _, t := range p.main.Roster.Teams {
+		for _, t := range p.roster.Teams {
 			row, _ := r.jury.Row(t.ID)
 			roster.Teams = append(roster.Teams, ContestTeam{
 				p.teamName(t.ID), t.Organization, t.Categories, t.Hidden, contest.RelTime(t.Extra), t.Adjustment,
@@ -160,6 +160,8 @@ func (s *Service) UpdateContestTeam(ctx context.Context, c Caller, id uint64, te
 			return errFinalized
 		case change.Extra != nil && !record.Thawed.IsZero() && time.Duration(*change.Extra) != record.Roster.Teams[at].Extra:
 			return errResultsOut
+		case change.Extra != nil && *change.Extra >= 0 && time.Duration(*change.Extra) < min(record.Roster.Teams[at].Extra, record.Clock.Elapsed(v.now)-record.Clock.Length):
+			return errEndsInThePast
 		}
 		record.Roster.Revision++
 		return change.applyTo(&record.Roster.Teams[at], &record.Roster)

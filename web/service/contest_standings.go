@@ -170,8 +170,8 @@ func (p *plan) columns(b *contest.Board) []Column {
 
 func (p *plan) categories() []string {
 	categories := []string{}
-	for i := range p.main.Roster.Teams {
-		t := &p.main.Roster.Teams[i]
+	for i := range p.roster.Teams {
+		t := &p.roster.Teams[i]
 		for _, name := range t.Categories {
 			if at, found := slices.BinarySearch(categories, name); !found && !t.Hidden && !t.Disqualified {
 				categories = slices.Insert(categories, at, name)

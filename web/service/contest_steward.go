@@ -123,15 +123,49 @@ func (p *plan) owns(id string) bool {
 	return p.Owner == 0 || record.Owner == p.Owner
 }
 
+// secret reports whether the contest keeps its problems to itself. Under OI rules that
+// lasts until the thaw, since a practice submission would tell a team its result.
+func (v visit) secret() bool {
+	return !v.over(v.now) || v.Rules.Kind == contest.OI && v.frozen(v.now)
+}
+
+// mustBeUnconfined keeps a team in another event's lockdown from what it left in this contest.
+func (v visit) mustBeUnconfined() error {
+	if v.role != AsTeam {
+		return nil
+	}
+	if events := v.room.service.access(v.caller).confinedTo; events != nil && !slices.Contains(events, v.Event()) {
+		return Errorf(Forbidden, "This is hidden while your present contest or exam runs.")
+	}
+	return nil
+}
+
 func (s contests) shape(c Caller, now time.Time, a *access) {
+	secrets := map[string]bool{}
 	for p := range s.plans {
 		v := p.visitAt(c, now)
-		phase, over, upsolves := v.phase(), p.over(now), v.upsolves()
-		if v.role == AsTeam && p.Lockdown && phase != contest.Before && !over {
+		if !v.secret() || v.role.Judges() {
+			continue
+		}
+		if v.role == AsTeam && p.Lockdown && v.phase() != contest.Before && !p.over(now) {
 			a.confine(p.Event(), slices.Collect(maps.Keys(p.labels))...)
 		}
 		for id := range p.labels {
+			if v.role == AsTeam || p.owns(id) {
+				secrets[id] = true
+				a.withhold(id)
+			}
+		}
+	}
+	for p := range s.plans {
+		v := p.visitAt(c, now)
+		phase, past, upsolves := v.phase(), !v.secret(), v.upsolves()
+		if v.role == AsVisitor && !upsolves {
+			continue
+		}
+		for id := range p.labels {
 			switch {
+			case past && secrets[id]: // a later contest uses it again
 			case v.role.Judges() && p.owns(id):
 				a.reveal(id)
 			case v.role.Judges():
@@ -140,11 +174,6 @@ func (s contests) shape(c Caller, now time.Time, a *access) {
 				a.open(id)
 			case v.role == AsTeam && phase != contest.Before:
 				a.lend(id)
-			}
-			// Under OI rules a practice submission would tell a team its result.
-			secret := !over || p.Rules.Kind == contest.OI && p.frozen(now)
-			if secret && !v.role.Judges() && (v.role == AsTeam || p.owns(id)) {
-				a.withhold(id)
 			}
 		}
 	}

@@ -84,7 +84,7 @@ func (s *Service) ContestSubmissions(c Caller, id uint64, q ContestSubmissionQue
 	}
 	err = v.inRoom(func(p *plan, r *room) {
 		authors := map[uint64]bool{c.User.ID: true}
-		for _, m := range p.main.Roster.Members {
+		for _, m := range p.roster.Members {
 			if v.team != nil && m.Team == v.team.ID {
 				authors[m.User] = true
 			}

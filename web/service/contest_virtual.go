@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"gavel/judge/contest"
@@ -117,8 +118,16 @@ func (s *Service) ImportContestFeed(ctx context.Context, c Caller, id uint64, r 
 		return Contest{}, Errorf(TooLarge, "A feed may have up to %d teams, %d problems and %d submissions, and a length of up to a year.", maxTeams, maxContestProblems, maxRecorded)
 	}
 	labels := map[string]string{}
-	for _, p := range feed.Problems {
+	for i, p := range feed.Problems {
+		if !contestID.MatchString(p.Label) || slices.ContainsFunc(feed.Problems[:i], func(other contest.FeedProblem) bool { return strings.EqualFold(other.Label, p.Label) }) {
+			return Contest{}, Errorf(Invalid, "The feed's problem label %.40q comes twice, or is not made of letters and digits.", p.Label)
+		}
 		labels[p.ID] = p.Label
+	}
+	short := func(text string) string { return fmt.Sprintf("%.*s", maxContestName, text) }
+	for i := range feed.Teams {
+		t := &feed.Teams[i]
+		t.Name, t.Organization, t.Categories = short(t.Name), short(t.Organization), mapped(t.Categories[:min(len(t.Categories), maxCategories)], short)
 	}
 	for i := range feed.Attempts {
 		a := &feed.Attempts[i]
