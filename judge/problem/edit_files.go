@@ -3,6 +3,7 @@ package problem
 import (
 	"errors"
 	"os"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ var testFiles = []*regexp.Regexp{
 
 // ReadDropped reads a folder of test files, zip archives of them, and pictures.
 // Files that were unpacked or cleaned lie under scratch.
-func ReadDropped(folder, scratch string) (Dropped, error) {
+func (p *Problem) ReadDropped(folder, scratch string) (Dropped, error) {
 	root, err := tree.Open(folder)
 	if err != nil {
 		return Dropped{}, err
@@ -45,7 +46,7 @@ func ReadDropped(folder, scratch string) (Dropped, error) {
 			}
 			defer func() { _ = archive.Close() }() // once the files are out
 			if inside, err := e.Unzip(archive); d.check(e.Name, err) {
-				d.addArchive(e.Name, inside)
+				d.addArchive(e.Name, inside, p)
 			}
 		default:
 			d.add(e, "")
@@ -67,15 +68,29 @@ type dropping struct {
 	ignored []string
 }
 
-func (d *dropping) addArchive(name string, root *tree.Entry) {
+func (d *dropping) addArchive(name string, root *tree.Entry, p *Problem) {
 	files := root.Files()
 	folder := commonFolder(slices.DeleteFunc(slices.Clone(files), func(e *tree.Entry) bool { return !testFiles[0].MatchString(e.Name) && !testFiles[1].MatchString(e.Name) }))
+	folder = p.wrapping(folder)
 	for _, e := range files {
 		if slices.Contains(foreignSettings, e.Name) || e.Name == "problem.yaml" || e.Name == "problem.xml" {
 			d.fail("%s is a whole package, with settings in %s: upload it as a package", name, e.Path)
 		}
 		d.add(e, folder)
 	}
+}
+
+// wrapping is the start of an archive's common folder that only wraps its files.
+// The rest is a folder that the problem's tests are in, such as a subtask's.
+func (p *Problem) wrapping(folder string) string {
+	for rest := folder; rest != ""; _, rest, _ = strings.Cut(rest, "/") {
+		for t := range p.Tests.All() {
+			if strings.HasSuffix(strings.ToLower("/"+path.Dir(t.Name)+"/"), strings.ToLower("/"+rest)) {
+				return strings.TrimSuffix(folder, rest)
+			}
+		}
+	}
+	return folder
 }
 
 // add makes a file one side of a test, named by its path from folder.

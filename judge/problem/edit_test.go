@@ -98,7 +98,7 @@ func TestReadDropped(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	dropped, err := ReadDropped(folder, t.TempDir())
+	dropped, err := New("p").ReadDropped(folder, t.TempDir())
 	var got []string
 	for _, test := range dropped.Tests {
 		input, _ := os.ReadFile(test.Input.Path)

@@ -21,10 +21,6 @@ type rosterImportList struct {
 	Imports []service.RosterImport `json:"imports"`
 }
 
-type pauseChange struct {
-	Paused bool `json:"paused"`
-}
-
 func (a api) rosterRoutes() []route.Route {
 	const ok, search = http.StatusOK, " /assignments/:assignment/similarity"
 	return []route.Route{
@@ -38,11 +34,11 @@ func (a api) rosterRoutes() []route.Route {
 		}),
 
 		endpoint("POST"+search, service.OpOperate, http.StatusAccepted, "Search for copied code",
-			numbered("assignment", func(r *route.Request, id uint64, _ none) (service.Similarity, error) { return a.FindSimilar(r.Scope(), r.Caller, id) })),
-		endpoint("PATCH"+search, service.OpOperate, ok, "Pause or resume the search",
-			numbered("assignment", func(r *route.Request, id uint64, in pauseChange) (service.Similarity, error) {
-				return a.PauseSimilarity(r.Scope(), r.Caller, id, in.Paused)
+			numbered("assignment", func(r *route.Request, id uint64, _ none) (service.Similarity, error) {
+				return a.FindSimilar(r.Scope(), r.Caller, id)
 			})),
+		endpoint("PATCH"+search, service.OpOperate, ok, "Pause or resume the search",
+			pausing("assignment", a.PauseSimilarity)),
 		endpoint("GET"+search, service.OpOperate, ok, "List the similar pairs", list("assignment", a.Similarity)),
 		endpoint("GET"+search+"/:rank", service.OpOperate, ok, "Read a similar pair, with its code",
 			numbered("assignment", func(r *route.Request, id uint64, _ none) (service.Similarity, error) {

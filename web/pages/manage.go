@@ -35,10 +35,11 @@ func (p *Pages) publish(r *route.Request) error {
 }
 
 func (p *Pages) rejudge(r *route.Request) error {
-	if _, err := p.service.Rejudge(r.Scope(), r.Caller, r.Params("id")); err != nil {
+	job, err := p.service.Rejudge(r.Scope(), r.Caller, r.Params("id"))
+	if err != nil {
 		return err
 	}
-	return seeOther(r, "/admin/rejudges")
+	return seeOther(r, rejudgePath(job.ID))
 }
 
 type rejudgesPage struct {
@@ -65,7 +66,7 @@ func (p *Pages) pauseRejudge(r *route.Request) error {
 	if err != nil {
 		return err
 	}
-	return seeOther(r, "/admin/rejudges")
+	return seeOther(r, nextPath(r))
 }
 
 // pageOf cuts the requested page out of a whole list.

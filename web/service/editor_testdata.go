@@ -156,7 +156,7 @@ func (s *Service) PutTests(ctx context.Context, c Caller, id string, files iter.
 		if err := receive(folder, files); err != nil {
 			return "", err
 		}
-		dropped, err := problem.ReadDropped(folder, r.scratch.Dir)
+		dropped, err := r.ReadDropped(folder, r.scratch.Dir)
 		if err == nil {
 			err = r.PutTests(dropped.Tests)
 		}

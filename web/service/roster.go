@@ -69,11 +69,8 @@ func (s *Service) PreviewRoster(c Caller, data []byte, options RosterOptions) (R
 	plan := rosterPlan{Service: s, caller: c, prefix: options.Prefix, seen: map[string]pupil{}, namesakes: map[string]int{}, padded: s.paddedLogins()}
 	if options.Course != 0 {
 		var err error
-		if plan.course, err = s.taughtCourse(c, options.Course); err != nil {
+		if plan.course, err = s.rosterCourse(c, options.Course); err != nil {
 			return Roster{}, err
-		}
-		if plan.course.Archived {
-			return Roster{}, Errorf(Conflict, "The course is archived.")
 		}
 	}
 	table, err := sheet.Read(data, options.Encoding)
@@ -96,6 +93,23 @@ func (s *Service) PreviewRoster(c Caller, data []byte, options RosterOptions) (R
 		err = Errorf(Invalid, "Nothing was imported. Bad rows: %d.\n%s", len(faults), strings.Join(faults[:min(len(faults), named)], "\n"))
 	}
 	return plan.Roster, err
+}
+
+// RosterCourse names a course that the caller may import a roster into.
+func (s *Service) RosterCourse(c Caller, id uint64) (string, error) {
+	course, err := s.rosterCourse(c, id)
+	if err != nil {
+		return "", err
+	}
+	return course.Name, nil
+}
+
+func (s *Service) rosterCourse(c Caller, id uint64) (*store.Course, error) {
+	course, err := s.taughtCourse(c, id)
+	if err == nil && course.Archived {
+		err = Errorf(Conflict, "An archived course takes no roster.")
+	}
+	return course, err
 }
 
 // rosterPlan matches the rows of a roster with the accounts.
@@ -151,29 +165,29 @@ func (r *rosterPlan) add(p pupil) {
 		}
 	}
 	fault := func(format string, values ...any) {
-		r.Faults = append(r.Faults, fmt.Sprintf("%s: %s", p.row, fmt.Sprintf(format, values...)))
+		r.Faults = append(r.Faults, fmt.Sprintf(format, values...))
 	}
 	switch earlier, repeated := r.seen[strings.ToLower(user.Name)]; {
 	case login == "":
-		fault("%.80q has no student number or login", p.display)
+		fault("%s: %.80q has no student number or login", p.row, p.display)
 	case roundedNumber.MatchString(login):
-		fault("the spreadsheet has rounded the number %.80q; format the column as text and enter it again", login)
+		fault("%s: the spreadsheet has rounded the number %.80q; format the column as text and enter it again", p.row, login)
 	case p.nameless:
-		fault("%.80q has no name beside it", login)
+		fault("%s: %.80q has no name beside it", p.row, login)
 	case checkName(user.Name) != nil:
-		fault("%.80q is no login, which has up to %d letters, digits and the marks _ . @ -", user.Name, maxNameLength)
+		fault("%s: %.80q is no login, which has up to %d letters, digits and the marks _ . @ -", p.row, user.Name, maxNameLength)
 	case checkDisplayName(p.display) != nil || strings.ContainsRune(p.display, utf8.RuneError):
-		fault("the name %.80q is too long, or in another encoding", p.display)
+		fault("%s: the name %.80q is too long, or in another encoding", p.row, p.display)
 	case utf8.RuneCountInString(p.password) > maxPasswordLength:
-		fault("the password has more than %d characters", maxPasswordLength)
+		fault("%s: the password has more than %d characters", p.row, maxPasswordLength)
 	case repeated && earlier.display == p.display && earlier.group == p.group && earlier.password == p.password:
 		// The same pupil is listed twice.
 	case repeated:
-		fault("the login %q is also in %s", user.Name, earlier.row)
+		fault("%s: the login %q is also in %s", p.row, user.Name, earlier.row)
 	case account != nil && (account.Role != store.Student || !r.managesAccount(r.caller, account)):
-		fault("the account %q is not a pupil of yours; use a prefix, or ask an admin to import the roster", user.Name)
+		fault("%s: the account %q is not a pupil of yours; use a prefix, or ask an admin to import the roster", p.row, user.Name)
 	case user.Formerly != "" && r.course != nil && !r.takes(account.ID, r.course):
-		fault("the login %q belongs to %q, who is not in this course; use a prefix", user.Name, user.Formerly)
+		fault("%s: the login %q belongs to %q, who is not in this course; use a prefix", p.row, user.Name, user.Formerly)
 	default:
 		r.seen[strings.ToLower(user.Name)], r.Roster.Users = p, append(r.Roster.Users, user)
 	}
