@@ -43,7 +43,7 @@ func (s *scorer) score(ctx context.Context) (verdict.Result, error) {
 	if root.verdict == "" || root.verdict == verdict.AC && !root.clean && root.score <= 0 && p.Scoring == problem.Subtasks && p.MaxScore > 0 {
 		root.verdict = s.firstFailure()
 	}
-	root.score = math.Round(root.score*1e6) / 1e6 // Thirds of 100 add up to 100.
+	root.score = rounded(root.score)
 	switch {
 	case p.Scoring == problem.PassFail && root.verdict == verdict.AC:
 		root.score = p.MaxScore
@@ -55,6 +55,9 @@ func (s *scorer) score(ctx context.Context) (verdict.Result, error) {
 	s.result.Verdict, s.result.Score = root.verdict, root.score
 	return s.result, nil
 }
+
+// rounded makes three thirds of 100 add up to 100.
+func rounded(score float64) float64 { return math.Round(score*1e6) / 1e6 }
 
 func (s *scorer) firstFailure() verdict.Verdict {
 	for _, t := range s.result.Tests {
@@ -92,7 +95,7 @@ func (s *scorer) group(ctx context.Context, g *problem.Group) (mark, error) {
 	}
 	s.clean[g.Name] = m.clean
 	if g.Name != "" && s.problem.Scoring == problem.Subtasks {
-		s.result.Groups = append(s.result.Groups, verdict.Group{Name: g.Name, Verdict: m.verdict, Score: m.score})
+		s.result.Groups = append(s.result.Groups, verdict.Group{Name: g.Name, Verdict: m.verdict, Score: rounded(m.score)})
 	}
 	return m, nil
 }
