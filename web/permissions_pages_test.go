@@ -34,14 +34,15 @@ func (w *world) linked(page, prefix string) string {
 }
 
 func sitePageRows(w *world) []row {
+	w.Admin.Do(post, "/api/v1/users", object{"name": "dan", "password": "secret"}).Want(http.StatusCreated)
 	code := fields("language", "no-such-language", "code", "1")
 	return []row{
 		{route: "GET /static/:version/*", who: "anyone", path: w.linked("/", "/static/")},
 		{route: "GET /language/:tag", who: "anyone", path: "/language/en"},
-		{route: "GET /setup", who: "anyone"},
+		{route: "GET /setup", who: "all"}, // now that it is done, it leads to signing in,
 		{route: "POST /setup", who: "anyone", body: fields(), mayFail: true},
 		{route: "GET /sign-in", who: "anyone"},
-		{route: "POST /sign-in", who: "anyone", body: fields("name", "cat", "password", "secret"), before: w.spareSession},
+		{route: "POST /sign-in", who: "anyone", body: fields("name", "dan", "password", "secret")},
 		{route: "POST /sign-out", who: "all"},
 		{route: "GET /tokens", who: "all"},
 		{route: "POST /tokens", who: "all"},
@@ -88,7 +89,7 @@ func peoplePageRows(w *world) []row {
 		{route: "POST /users/:name/account", who: "admin", body: fields("display", "Ada", "role", "student")},
 		{route: "POST /users/:name/password", who: readers, body: fields("new", "short", "again", "short"), mayFail: true},
 		{route: "POST /users/:name/sign-out", who: readers},
-		{route: "POST /users/:name/reset", who: staff, path: "/users/cat/reset"},
+		{route: "POST /users/:name/reset", who: staff, path: "/users/cat/reset", before: w.enrolCat},
 	}
 }
 

@@ -84,6 +84,7 @@ func (w *world) spareComment() {
 func (w *world) spareToken() { w.ids["tokens"] = w.create("ada", "/api/v1/users/ada/tokens", nil) }
 
 func (w *world) spareSession() {
+	w.enrolCat()
 	w.Admin.Do(patch, "/api/v1/users/cat", object{"password": "secret"}).Want(http.StatusOK)
 	signIn(w.Server, "cat", "secret", "").Want(http.StatusSeeOther)
 	var list struct{ Sessions []struct{ ID string } }
@@ -153,7 +154,7 @@ func accountRows(w *world) []row {
 		{route: "PATCH /api/v1/users/:name", who: staff, body: object{"display_name": "Ada"}},
 		{route: "PATCH /api/v1/users/:name", who: "admin", body: object{"role": "student"}},
 		{route: "PATCH /api/v1/users/:name", who: "admin", path: "/api/v1/users/rival", body: object{"display_name": "Rival"}},
-		{route: "POST /api/v1/users/:name/reset-password", who: staff, path: cat + "/reset-password"},
+		{route: "POST /api/v1/users/:name/reset-password", who: staff, path: cat + "/reset-password", before: w.enrolCat},
 		{route: "GET /api/v1/users/:name/progress", who: readers},
 		{route: "GET /api/v1/users/:name/sessions", who: readers},
 		{route: "DELETE /api/v1/users/:name/sessions", who: readers},

@@ -54,10 +54,7 @@ type world struct {
 }
 
 // add creates a caller.
-func (w *world) add(name, role string) *servertest.Client {
-	w.callers[name] = w.NewUser(name, role)
-	return w.callers[name]
-}
+func (w *world) add(name, role string) { w.callers[name] = w.NewUser(name, role) }
 
 // create posts as a caller, and returns the first id in the reply.
 func (w *world) create(who, path string, body any) string {
@@ -177,11 +174,11 @@ func (w *world) walk(r row) {
 			w.t.Errorf("%s from another site: %d", r.route, reply.Status)
 		}
 	}
-	for _, caller := range callers {
-		if includes(r.who, caller) {
-			w.try(r, caller)
+	for i, caller := range slices.DeleteFunc(callers, func(caller string) bool { return !includes(r.who, caller) }) {
+		if i > 0 {
 			restore()
 		}
+		w.try(r, caller)
 	}
 }
 

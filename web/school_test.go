@@ -273,3 +273,21 @@ func TestTeachersDoNotOverwriteEachOthersProblems(t *testing.T) {
 	}
 	rival.Get(problems+"?managed=true&search=WEEK+2").Want(http.StatusOK, `"total":1`)
 }
+
+func TestASharedPupilShowsNothingOfAnotherTeachersCourse(t *testing.T) {
+	c := newClassroom(t)
+	rival := c.NewUser("rival", "teacher")
+	rival.Do(post, "/api/v1/courses", object{"name": "Club"}).Want(http.StatusCreated)
+	c.Admin.Do(post, "/api/v1/courses/2/members", object{"names": []string{"ada"}}).Want(http.StatusOK)
+	c.assign(paper("set", 1, object{"deadline": in(time.Hour)}))
+	homework := judged(c.ada, adder)
+	c.reschedule(object{"deadline": time.Now()})
+	hidden, published := c.ada.Submit("set", "python", adder), c.ada.Submit("sum", "python", adder)
+	rival.Get(submission(homework)).Want(http.StatusNotFound)
+	rival.Get(submission(hidden)).Want(http.StatusNotFound)
+	if seen := listed(rival, "?user=ada"); len(seen) != 1 || seen[0].ID != published {
+		t.Errorf("the rival's list: %v", seen)
+	}
+	rival.Get("/api/v1/assignments?user=ada").Want(http.StatusOK, `"total":0`)
+	equal(t, "the teacher's list", len(listed(c.teacher, "?user=ada")), 3)
+}

@@ -157,14 +157,14 @@ func loosen(schema *jsonschema.Schema, t reflect.Type, reply bool) {
 	if schema == nil {
 		return
 	}
-	switch kind := t.Kind(); {
-	case kind == reflect.Pointer:
+	switch t.Kind() {
+	case reflect.Pointer:
 		loosen(schema, t.Elem(), reply)
-	case kind == reflect.Slice || kind == reflect.Array:
+	case reflect.Slice, reflect.Array:
 		loosen(schema.Items, t.Elem(), reply)
-	case kind == reflect.Map:
+	case reflect.Map:
 		loosen(schema.AdditionalProperties, t.Elem(), reply)
-	case kind == reflect.Struct:
+	case reflect.Struct:
 		for name, field := range taggedFields(t) {
 			if _, behindPointer := reflect.New(t).Elem().FieldByIndexErr(field.Index); !reply || behindPointer != nil {
 				schema.Required = slices.DeleteFunc(schema.Required, func(required string) bool { return required == name })

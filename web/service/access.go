@@ -119,7 +119,7 @@ func (a *access) sight(sub store.Submission) Sight {
 		return SeesAll
 	case own:
 		return SeesTests
-	case a.grants[p.ID]&withheld == 0 && s.managesAccount(c, s.store.User(sub.User)):
+	case a.practises(&p) && s.managesAccount(c, s.store.User(sub.User)):
 		return SeesAll
 	}
 	return SeesNothing

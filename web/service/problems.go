@@ -163,13 +163,6 @@ func publicPart(p *problem.Problem) *problem.Problem {
 
 // openProblem loads the current version of a problem that the caller may see,
 // and charges the quota rules that are keyed on it.
-func (s *Service) openProblem(ctx context.Context, c Caller, id string) (store.Problem, *problem.Problem, error) {
-	if err := c.MustBeSignedIn(); err != nil {
-		return store.Problem{}, nil, err
-	}
-	return s.access(c).openProblem(ctx, id)
-}
-
 func (a *access) openProblem(ctx context.Context, id string) (store.Problem, *problem.Problem, error) {
 	s := a.service
 	p, ok := s.store.Problem(id)

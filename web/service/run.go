@@ -23,7 +23,7 @@ func (s *Service) CustomRun(ctx context.Context, c Caller, problemID string, sou
 	limits := runLimits
 	var lender *problem.Problem
 	if problemID != "" {
-		_, content, err := s.openProblem(ctx, c, problemID)
+		_, content, err := s.access(c).openProblem(ctx, problemID)
 		if err != nil {
 			return judge.Output{}, err
 		}

@@ -17,7 +17,10 @@ const maxSamplesRun = 10
 
 // RunSamples judges a source on a problem's samples alone, and stores nothing.
 func (s *Service) RunSamples(ctx context.Context, c Caller, problemID string, source judge.Source) (verdict.Result, error) {
-	_, content, err := s.openProblem(ctx, c, problemID)
+	if err := c.MustBeSignedIn(); err != nil {
+		return verdict.Result{}, err
+	}
+	_, content, err := s.access(c).openProblem(ctx, problemID)
 	if err != nil {
 		return verdict.Result{}, err
 	}
