@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -99,8 +100,31 @@ func TestCounts(t *testing.T) {
 func TestStreamsOpenAgain(t *testing.T) {
 	c := probing(t, "reopen")
 	c.Input = Bytes("", []byte("a-z"))
-	if got := output(t, newBox(t, Config{}), c); got != "az" {
+	if got := output(t, newBox(t, Config{}), c); got != "a-z" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestABusyProgramIsNeverAsleep(t *testing.T) {
+	box, done := newBox(t, Config{}), make(chan struct{})
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		for {
+			select {
+			case <-done:
+				return
+			default:
+			}
+			if box.Asleep() {
+				t.Error("a program that only starts and exits was taken for waiting")
+				return
+			}
+		}
+	})
+	defer watcher.Wait()
+	defer close(done)
+	for range 300 {
+		output(t, box, probing(t, "exit"))
 	}
 }
 

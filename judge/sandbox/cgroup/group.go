@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
+	"slices"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -55,16 +57,34 @@ func (g *Group) Reset() bool {
 	return err == nil
 }
 
-// Asleep reports whether the group has threads, and all of them wait for something.
+// Asleep reports whether a program is in the group, and all its threads wait for
+// something. Threads can wake and start each other while they are looked at, so
+// that holds only if a second look finds that none has run.
 func (g *Group) Asleep() bool {
-	threads := readIDs(g.threads)
-	for _, id := range threads {
-		stat, _ := os.ReadFile("/proc/" + strconv.Itoa(id) + "/stat")
-		if !bytes.HasPrefix(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" S")) {
-			return false
+	first := g.sleepers()
+	return len(first) > 0 && slices.Equal(first, g.sleepers())
+}
+
+var (
+	// The slot process, which is PID 1 inside, may have its forking thread in the group.
+	slotThread = regexp.MustCompile(`(?m)^NStgid:.*\t1$`)
+	sleeping   = regexp.MustCompile(`(?ms)^State:\tS.*^voluntary_ctxt_switches:\t(\d+)`)
+)
+
+// sleepers names each of the program's threads with how often it has gone to sleep. It is nil if one is awake.
+func (g *Group) sleepers() (threads []string) {
+	for _, id := range readIDs(g.threads) {
+		status, _ := os.ReadFile("/proc/" + strconv.Itoa(id) + "/status")
+		if slotThread.Match(status) {
+			continue
 		}
+		match := sleeping.FindSubmatch(status)
+		if match == nil {
+			return nil
+		}
+		threads = append(threads, strconv.Itoa(id)+" "+string(match[1]))
 	}
-	return len(threads) > 0
+	return threads
 }
 
 // Close removes the group, which must be empty. The library's Delete would

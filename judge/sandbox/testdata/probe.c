@@ -121,7 +121,9 @@ int main(int argc, char **argv) {
         FILE *in = fopen("/dev/stdin", "r"), *out = fopen("/dev/stdout", "w"), *err = fopen("/dev/stderr", "w");
         if (!in || !out || !err || fstat(0, &input) || !tmpfile()) return 1;
         char *mapped = mmap(0, input.st_size, PROT_READ, MAP_PRIVATE, 0, 0);
-        fprintf(out, "%c%c", fgetc(in), mapped[input.st_size - 1]);
+        char *shared = mmap(0, input.st_size, PROT_READ, MAP_SHARED, 0, 0);
+        if (!mprotect(shared, input.st_size, PROT_WRITE)) return 1;
+        fprintf(out, "%c%c%c", fgetc(in), shared[1], mapped[input.st_size - 1]);
     }
     MODE("fill") {
         static char block[1 << 20];
