@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -47,6 +48,23 @@ func TestJavaAsPeopleWriteIt(t *testing.T) {
 	expect(t, p, source("java", `class A { static int f(int n) { return n == 0 ? 0 : f(n - 1) + 1; }
 		public static void main(String[] a) { int[] large = new int[50_000_000]; f(500000); System.out.println("你好"); } }`), verdict.AC)
 	expect(t, p, source("java", "class A { public static void main(String[] a) { int[] large = new int[100_000_000]; } }"), verdict.MLE)
+}
+
+func TestPythonReadsLongNumbers(t *testing.T) {
+	p := oneTest(t, strings.Repeat("1", 5000), strings.Repeat("2", 5000))
+	for _, id := range []string{"python", "pypy"} {
+		expect(t, p, source(id, "print(2 * int(input()))"), verdict.AC)
+	}
+}
+
+func TestSourcesThatMakeNoProgram(t *testing.T) {
+	p := oneTest(t, "", "")
+	expect(t, p, source("go", "package solution\nfunc main() {}"), verdict.CE, "not to a program")
+	expect(t, p, source("pascal", "unit main; interface implementation end."), verdict.CE, "not to a program")
+	expect(t, p, source("rust", `#![crate_type = "lib"]`), verdict.CE, "not to a program")
+	expect(t, p, c("static volatile int a[30000][30000]; a[1][1] = 1;"), verdict.CE, "under 2 GiB")
+	twice := []byte("public class Main { public static void main(String[] a) {} }")
+	expect(t, p, Source{Files: []SourceFile{{"Main.java", twice}, {"Main (1).java", twice}}}, verdict.CE, "Main (1).java")
 }
 
 func TestGBKSources(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -147,6 +148,9 @@ func (b *Build) compileAs(ctx context.Context, box *sandbox.Box, l *Language, la
 		if len(layout.sources) > 0 {
 			m.Entry = layout.sources[0].Name
 		}
+		if !canStart(l, work, m) {
+			return &CompileError{Message: "The source compiles to a library, unit or package, and not to a program."}
+		}
 		return pack(archive, work.FS(), m)
 	}
 	usage, err := box.Run(ctx, command)
@@ -178,6 +182,25 @@ func (b *Build) command(ctx context.Context, l *Language, layout layout) (*sandb
 	return command, nil
 }
 
+// relocationOverflow is how the linkers say that data does not fit in a program.
+var relocationOverflow = regexp.MustCompile(`error: relocation overflow|relocation truncated to fit`)
+
+// canStart reports whether the compiler left an executable, where the language starts one.
+// Otherwise running it would fail, and look like our own failure.
+func canStart(l *Language, work *os.Root, m manifest) bool {
+	name, compiled := strings.CutPrefix(l.Run[0], "{program}/")
+	if !compiled {
+		return true
+	}
+	file, err := work.Open(strings.ReplaceAll(name, "{entry}", m.Entry))
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 4))
+	return string(start) == "\x7fELF" || bytes.HasPrefix(start, []byte("#!"))
+}
+
 // judgeCompilation returns nil if the compiler's run gave a program.
 func judgeCompilation(l *Language, usage *sandbox.Usage, m manifest) error {
 	past := func(format string, limit any) error {
@@ -192,6 +215,8 @@ func judgeCompilation(l *Language, usage *sandbox.Usage, m manifest) error {
 		return past("went past its limit of %d MiB of messages", CompileLimits.Output>>20)
 	case !usage.Succeeded() && strings.Contains(m.Warnings, "No space left on device"):
 		return past("went past its limit of %d MiB of files", CompileLimits.Work>>20)
+	case !usage.Succeeded() && relocationOverflow.MatchString(m.Warnings):
+		return &CompileError{Message: "The global and static arrays are too large: together they must stay under 2 GiB.", pastLimit: true}
 	case !usage.Succeeded() && m.Warnings == "":
 		return &CompileError{Message: "The compiler failed without a message: " + usage.Ending() + "."}
 	case !usage.Succeeded():

@@ -53,13 +53,17 @@ func (s *Source) layOut(l *Language) layout {
 		if f.After != "" {
 			f.Data = slices.Concat(f.Data, []byte("\n"+f.After))
 		}
-		if l.Reads(f.Name) {
+		if given := f.Name; l.Reads(f.Name) {
 			// Compilers know their extensions in one case only.
 			if extension := path.Ext(f.Name); !slices.Contains(l.Extensions, extension) {
 				f.Name = strings.TrimSuffix(f.Name, extension) + strings.ToLower(extension)
 			}
 			if l.Family == "java" {
 				f.Name = javaFileName(f)
+			}
+			// A new name must not replace another file. The compiler will say what is wrong.
+			if slices.ContainsFunc(slices.Concat(out.files, s.Files), func(other File) bool { return strings.HasPrefix(other.Name+"/", f.Name+"/") }) {
+				f.Name = given
 			}
 			out.sources = append(out.sources, f)
 		}

@@ -131,7 +131,8 @@ func python(id, name, runtime string, aliases ...string) *Language {
 		Compile: []string{"{runtime}", "-ISc", pythonSyntaxCheck, "{entry}"},
 		Run:     words("{runtime} {program}/{entry}"),
 		// Idle worker threads would spin, and be billed. PyPy warns when it has to guess its nursery.
-		Env:   words("PYTHONUTF8=1 OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 PYPY_GC_NURSERY=4MB"),
+		// Since 2022 Python refuses to read or print numbers of over 4,300 digits, unless told otherwise.
+		Env:   words("PYTHONUTF8=1 PYTHONINTMAXSTRDIGITS=0 OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 PYPY_GC_NURSERY=4MB"),
 		Paths: words("pyvenv.cfg /etc/" + runtime + "*"), OutOfMemory: "MemoryError",
 		aliases: aliases, homes: []string{"$HOME/.pyenv/versions/*/bin"},
 	}
