@@ -76,6 +76,14 @@ func TestPolygonWithoutPoints(t *testing.T) {
 	same(t, promises(p), "a.cpp cpp overall[AC PARTIAL]\nb.py python2 overall[TLE]")
 }
 
+func TestLanguageNamesWithVersions(t *testing.T) {
+	for name, want := range map[string]string{
+		"kotlin17": "kotlin", "java21": "java", "pypy3-64": "python", "C++17": "cpp", "python2": "python2", "f90": "fortran", "new2": "new2",
+	} {
+		same(t, family(name), want)
+	}
+}
+
 func TestPolygonRefusals(t *testing.T) {
 	allRefused(t, map[string]pack{
 		"tests/01 is missing, and no generator": polygonPackage.without("tests/01"),

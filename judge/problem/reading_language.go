@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -14,7 +15,7 @@ var families = invert(map[string]string{
 	"cpp":        "cc cxx c++ clang++ g++",
 	"python":     "py py3 python3 python3numpy pypy pypy3",
 	"python2":    "py2 pypy2",
-	"java":       "java7 java8 java11 java17 java21",
+	"java":       "",
 	"go":         "golang",
 	"rust":       "rs",
 	"javascript": "js mjs nodejs",
@@ -50,10 +51,8 @@ func family(name string) string {
 	}
 	head, _, _ := strings.Cut(name, ".")
 	head = strings.TrimSuffix(head, "*")
-	if known := families[head]; known != "" {
-		return known
-	}
-	return head
+	unversioned := strings.TrimRight(head, "0123456789-") // as in kotlin17 and pypy3-64
+	return cmp.Or(families[head], families[unversioned], head)
 }
 
 // fileFamily is the language of a source file, or empty for any other file.
