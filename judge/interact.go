@@ -3,6 +3,7 @@ package judge
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"time"
 
@@ -17,6 +18,8 @@ const (
 	catchUpTime = 3 * time.Second
 	// maxUnread is how much a submission may write after it has been accepted.
 	maxUnread = 16 << 20
+	// minFlood is the least output that can be blamed for an interactor's lack of memory.
+	minFlood = 64 << 20
 )
 
 // side is one of the two programs of an interaction.
@@ -62,13 +65,36 @@ func (s *side) endsSoon() bool {
 	}
 }
 
-// interact runs the submission against the interactor, on two plain pipes.
+// interact runs the submission against the interactor. Nothing counts what passes
+// between them, so if the interactor runs out of memory, a second run finds out
+// whether the submission flooded it.
+func (s *submission) interact(ctx context.Context, slot *slot, p *pass) (outcome, error) {
+	o, err := s.converse(ctx, slot, p, nil)
+	if !errors.Is(err, errJuryMemory) {
+		return o, err
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	flooded := errors.New("flooded")
+	again, _ := s.converse(ctx, slot, p, func(to io.Writer, from io.Reader) {
+		if _, err := io.CopyN(to, from, max(p.limits.Output, minFlood)+1); err == nil {
+			stop(flooded)
+		}
+	})
+	if errors.Is(context.Cause(ctx), flooded) {
+		return outcome{Ruling: tooMuchOutput(p.limits), usage: again.usage}, nil
+	}
+	return o, err
+}
+
+// converse joins the submission and the interactor by two plain pipes. If relay
+// is not nil, it carries the submission's output.
 //
 // The verdict depends on what the submission sent, never on which side ended
 // first: a rejection of what it sent wins over its own failure, and its failure
 // wins over a complaint that it sent nothing more. So the interactor sees the
 // end of its input only after a clean exit, and neither side gets an early SIGPIPE.
-func (s *submission) interact(ctx context.Context, slot *slot, p *pass) (o outcome, err error) {
+func (s *submission) converse(ctx context.Context, slot *slot, p *pass, relay func(io.Writer, io.Reader)) (o outcome, err error) {
 	hearing, err := s.interactor.hear(p, nil)
 	if err != nil {
 		return o, err
@@ -76,6 +102,9 @@ func (s *submission) interact(ctx context.Context, slot *slot, p *pass) (o outco
 	command := s.command(p)
 	hearing.command.Limits.Wall += command.Limits.Wall
 	held, err := connect(command, hearing.command)
+	if err == nil && relay != nil {
+		hearing.command.Stdin, err = through(relay, hearing.command.Stdin)
+	}
 	defer closeAll(command.Stdin, command.Stdout, hearing.command.Stdin, hearing.command.Stdout, held)
 	if err != nil {
 		return o, err
@@ -146,6 +175,19 @@ func connect(author, jury *sandbox.Command) (held *os.File, err error) {
 		held = os.NewFile(uintptr(fd), "pipe")
 	}
 	return held, errors.Join(errs[:]...)
+}
+
+// through takes over a pipe, and returns one with what relay copies from it.
+func through(relay func(io.Writer, io.Reader), from *os.File) (*os.File, error) {
+	relayed, to, err := sandbox.Pipe()
+	if err != nil {
+		return from, err
+	}
+	go func() {
+		defer closeAll(from, to)
+		relay(to, from)
+	}()
+	return relayed, nil
 }
 
 // discard empties a pipe that has lost its reader, without waiting, and returns how much it held.

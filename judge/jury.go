@@ -22,6 +22,8 @@ var juryLimits = sandbox.Limits{CPU: time.Minute, Wall: 2 * time.Minute, Patient
 // maxCarried bounds what a jury program may leave for the next pass, or as a log.
 const maxCarried = 256 << 20
 
+var errJuryMemory = errors.New("it ran out of memory")
+
 // languagesOf returns the languages to try on a package's program.
 func (j *Judge) languagesOf(program *problem.Program) ([]*language.Language, error) {
 	if program.Language != "" {
@@ -94,9 +96,12 @@ func (r *referee) hear(pass *pass, output *sandbox.File) (*hearing, error) {
 		return nil, err
 	}
 	h := &hearing{command: r.program.Command(juryLimits, call.Args...)}
+	if r.Protocol == problem.Hydro && pass.number > 0 {
+		h.command.Env = append(h.command.Env, fmt.Sprint("HYDRO_MULTI_PASS=", pass.number))
+	}
 	given := []sandbox.File{{Name: check.FeedbackDir}, named(check.InputName, pass.input), named(check.AnswerName, onDisk(pass.test.Answer))}
 	if r.Protocol != problem.Kattis && r.Protocol != problem.Polygon {
-		given = append(given, sandbox.Bytes(check.SourceName, pass.source))
+		given = append(given, sandbox.Bytes(check.SourceName(r.Protocol), pass.source))
 		for _, f := range r.Files { // These protocols let it open its data by a relative name.
 			if !r.program.Language.Reads(f.Name) && path.Ext(f.Name) != ".h" {
 				given = append(given, onDisk(f))
@@ -112,6 +117,9 @@ func (r *referee) hear(pass *pass, output *sandbox.File) (*hearing, error) {
 	var stdout []byte
 	h.command.Read = readInto(&stdout, check.MaxWords)
 	h.command.Collect = func(work *os.Root, usage *sandbox.Usage) (err error) {
+		if usage.Exceeded == sandbox.MemoryLimit {
+			return r.failure(pass.test, errJuryMemory)
+		}
 		if usage.Exceeded != sandbox.None || usage.Signal != 0 {
 			return r.failure(pass.test, errors.New(juryEnding(usage)))
 		}
@@ -135,7 +143,7 @@ func juryEnding(usage *sandbox.Usage) string {
 		sandbox.None:        usage.Ending(),
 		sandbox.CPULimit:    "it ran out of time",
 		sandbox.WallLimit:   "it ran out of wall time",
-		sandbox.MemoryLimit: "it ran out of memory",
+		sandbox.MemoryLimit: errJuryMemory.Error(),
 		sandbox.OutputLimit: "it wrote too much",
 	}[usage.Exceeded]
 	if words := check.Words(usage.Stderr); words != "" {

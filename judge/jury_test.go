@@ -103,6 +103,48 @@ int main() {
 	}
 }
 
+func TestFloodedInteractor(t *testing.T) {
+	usual := juryLimits
+	t.Cleanup(func() { juryLimits = usual })
+	p := prepared(t, kattis("type: interactive", files{"output_validator/interactor.c": `#include <stdio.h>
+#include <stdlib.h>
+int main() {
+	char *line = 0; size_t size = 0;
+	getline(&line, &size, stdin);
+	while (*line == 'x') *(volatile char *)malloc(4000) = 1;
+	return 43;
+}`}))
+	juryLimits.Memory, p.Limits.Time = 96<<20, 10*time.Second
+	expect(t, p, c(`static char ones[1 << 16]; memset(ones, '1', sizeof ones); for (;;) write(1, ones, sizeof ones);`), verdict.OLE)
+	_, err := shared.Judge(t.Context(), Job{Problem: p, Source: bash("echo x; read reply")})
+	wantError(t, err, "ran out of memory")
+}
+
+func TestHydroMultiPass(t *testing.T) {
+	p := prepared(t, files{
+		"config.yaml": "multi_pass: 2\nchecker_type: testlib\nchecker: check.sh", "1.in": "3\n", "1.out": "",
+		"check.sh": `if [ "$HYDRO_MULTI_PASS" = 1 ]; then cp $2 nextpass.in; echo 7 > state.txt; echo ok first >&2
+			elif [ "$HYDRO_MULTI_PASS $(cat $2)" = "2 13" ] && grep -q state user_code; then echo ok second >&2
+			else echo wrong answer >&2; fi`,
+	})
+	expect(t, p, bash("read n; echo $((n + $(cat state.txt || echo 3)))"), verdict.AC, "second")
+	expect(t, p, bash("read n; echo $((n + 3))"), verdict.WA)
+}
+
+func TestProgramsFindTheirOwnData(t *testing.T) {
+	p := prepared(t, kattis("", files{"input_validators/v/v.sh": "grep -qf allowed.txt && exit 42", "input_validators/v/allowed.txt": "3\n"}))
+	if rejections, err := shared.ValidateInputs(t.Context(), p, &p.InputValidators[0]); err != nil || len(rejections) > 0 {
+		t.Errorf("the validator gave %v, %v", rejections, err)
+	}
+	project := func(code string) Source {
+		return Source{Files: []SourceFile{{"main.sh", []byte(code)}, {"data/table.txt", []byte("3")}, {"a.in", []byte("4")}, {"a.out", []byte("3")}}}
+	}
+	expect(t, p, project("cat data/table.txt"), verdict.AC)
+	p.InputFile, p.OutputFile = "a.in", "a.out"
+	expect(t, p, project("cp a.in a.out"), verdict.AC)
+	expect(t, p, project("true"), verdict.WA, "no file named")
+}
+
 func TestMultiPass(t *testing.T) {
 	p := prepared(t, kattis("type: multi-pass", files{"output_validator/v.sh": `read out
 		if [ ! -e $3/first ] || [ $out = again ]; then touch $3/first; echo $out > $3/nextpass.in; exit 42; fi

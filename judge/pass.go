@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -50,7 +51,29 @@ func (s *submission) command(p *pass) *sandbox.Command {
 	}
 	command := s.program.Command(limits, p.test.Args...)
 	command.Files = allOnDisk(slices.Concat(includeFor(s.Problem, s.program.Language).Files, p.test.Files))
+	if state, left := findFile(p.carried, check.HydroState); left && cmp.Or(s.interactor, s.checker).Protocol == problem.Hydro {
+		command.Files = append(command.Files, state)
+	}
+	command.Files = append(command.Files, s.dataFiles(command.Files)...)
 	return command
+}
+
+// dataFiles are the submitted files that are no source, which a program may open
+// by a relative name. None stands in for the problem's own files or for the output.
+func (s *submission) dataFiles(given []sandbox.File) (data []sandbox.File) {
+	if len(s.Source.Files) == 1 {
+		return nil
+	}
+	taken := []string{s.Problem.InputFile, s.Problem.OutputFile}
+	for _, f := range given {
+		taken = append(taken, f.Name)
+	}
+	for _, f := range s.Source.Files {
+		if !s.program.Language.Reads(f.Name) && !slices.ContainsFunc(taken, func(name string) bool { return namesClash(name, f.Name) }) {
+			data = append(data, sandbox.Bytes(f.Name, f.Data))
+		}
+	}
+	return data
 }
 
 // execute runs the submission on the pass's input, by streams or by named files.

@@ -28,6 +28,8 @@ type outcome struct {
 type pass struct {
 	test   *problem.Test
 	limits problem.Limits
+	// number counts from 1 in a multi-pass problem, and is 0 in any other.
+	number int
 	// patient lengthens the wall limit, for a run that was starved before.
 	patient bool
 	source  []byte
@@ -76,6 +78,9 @@ func (s *submission) checksLog(test *problem.Test) bool {
 
 func (s *submission) runPasses(ctx context.Context, slot *slot, p pass) (o outcome, err error) {
 	for number, again := 1, true; again && err == nil; number++ {
+		if s.Problem.Passes > 1 {
+			p.number = number
+		}
 		before := o.usage
 		o, err = s.runPass(ctx, slot, &p)
 		o.usage.CPU, o.usage.Memory = max(before.CPU, o.usage.CPU), max(before.Memory, o.usage.Memory)

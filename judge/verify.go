@@ -130,7 +130,7 @@ func (j *Judge) ValidateInputs(ctx context.Context, p *problem.Problem, validato
 	for test := range p.Tests.All() {
 		command := program.Command(juryLimits, slices.Concat(test.ValidatorArgs[""], test.ValidatorArgs[validator.Name])...)
 		var stdout []byte
-		command.Input, command.Files, command.Read = onDisk(test.Input), allOnDisk(test.Files), readInto(&stdout, check.MaxWords)
+		command.Input, command.Files, command.Read = onDisk(test.Input), allOnDisk(slices.Concat(validator.Files, test.Files)), readInto(&stdout, check.MaxWords)
 		err := w.turn(ctx, juryLimits.Memory, func(s *slot) error {
 			usage, err := w.run(ctx, s.jury, command)
 			if err == nil && (usage.Exceeded != sandbox.None || !check.AcceptsInput(validator.Protocol, usage.ExitCode)) {

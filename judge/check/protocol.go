@@ -10,15 +10,25 @@ import (
 	"gavel/judge/problem"
 )
 
-// The names of a jury program's files, in its work folder. SYZOJ fixes the first four.
+// The names of a jury program's files, in its work folder. SYZOJ fixes the first three.
 const (
 	InputName  = "input"
 	OutputName = "user_out" // for an interactor, the log that it may write
 	AnswerName = "answer"
-	SourceName = "code"
 	// FeedbackDir exists from the start.
 	FeedbackDir = "feedback/"
 )
+
+// HydroState is what a Hydro jury program may leave for both sides of the next pass.
+const HydroState = "state.txt"
+
+// SourceName names the file in which a jury program finds the submitted source.
+func SourceName(protocol problem.Protocol) string {
+	if protocol == problem.Hydro {
+		return "user_code"
+	}
+	return "code"
+}
 
 // Call is how to start a checker or an interactor.
 type Call struct {

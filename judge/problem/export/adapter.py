@@ -86,13 +86,16 @@ def consult(role):
 
 
 def judge():
+    append("passes.count", ".")
+    number = len(read("passes.count"))
+    if int(settings.get("passes", 1)) > 1:
+        os.environ["HYDRO_MULTI_PASS"] = str(number)
     if "interactor" in settings:
         open(OUTPUT, "wb").close()
         share = consult("interactor")
         if share < 1 or settings["interactor"] != "polygon":
             return share
-        append("passes.count", ".")
-        if len(read("passes.count")) < int(settings.get("passes", 1)):
+        if number < int(settings.get("passes", 1)):
             shutil.copyfile(OUTPUT, "nextpass.in")
             return 1
     else:
@@ -112,7 +115,7 @@ while flags and re.match("(interactor|checker|rule|points|partial|passes)=", fla
     settings.update([flags.pop(0).split("=", 1)])
 
 os.chdir(feedback)  # what a program leaves here lasts from pass to pass
-for name, target in ((INPUT, input_path), (ANSWER, answer_path), ("code", os.devnull)):
+for name, target in ((INPUT, input_path), (ANSWER, answer_path), ("code", os.devnull), ("user_code", os.devnull)):
     os.symlink(target, name)
 share = judge()
 for name in os.listdir("."):

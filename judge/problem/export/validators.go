@@ -78,7 +78,10 @@ func (b *builder) outputValidatorArgs(t *problem.Test, scored bool) []string {
 
 	var args []string
 	if p.Interactor != nil {
-		args = append(args, "interactor="+string(p.Interactor.Protocol), "passes="+strconv.Itoa(max(p.Passes, 1)))
+		args = append(args, "interactor="+string(p.Interactor.Protocol))
+	}
+	if p.Passes > 1 {
+		args = append(args, "passes="+strconv.Itoa(p.Passes))
 	}
 	if p.Checker != nil {
 		args = append(args, "checker="+string(p.Checker.Protocol))
