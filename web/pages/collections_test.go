@@ -9,7 +9,8 @@ import (
 )
 
 func TestCollectedFoldersOutliveAKill(t *testing.T) {
-	s := servertest.Start(t, servertest.Options{SkipExamples: true})
+	t.Parallel()
+	s := servertest.Start(t, servertest.Options{SkipExamples: true, Config: neverOverloaded})
 	s.AddProblem("sum", map[string]string{"1.in": "1 2\n", "1.out": "3\n"})
 	round := servertest.Zip(t, map[string]string{
 		"day/<b>ann/sum/sum.sh": "read a b < sum.in; echo $((a + b)) > sum.out",

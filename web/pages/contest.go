@@ -29,7 +29,7 @@ func (p *Pages) contestRoutes() []route.Route {
 		public(at(get, inContest+"/standings", service.OpList, p.standings)),
 		public(at(get, inContest+"/standings/live", service.OpWatch, p.liveStandings)),
 		at(get, inContest+"/standings/:format", service.OpContestExport, p.exportStandings),
-		public(at(get, inContest+"/resolver", service.OpContestExport, p.resolver)),
+		public(at(get, inContest+"/resolver", service.OpRead, p.resolver)),
 	})
 }
 
@@ -167,6 +167,7 @@ func (p *Pages) contestProblem(r *route.Request) error {
 	page.Title, page.Tags, page.Within = column.Label+". "+page.Title, nil, &link{c.Name, contestPath(c.ID)}
 	if !c.Upsolving || c.Clock.Virtual {
 		page.Form.Action, page.Form.Languages = tabPath(r, "problems/"+column.Label+submitEnding), offered.Languages
+		page.Form.Draft = tabPath(r, column.ID) // not that of earlier practice
 	}
 	return p.render(r, "problem", page)
 }

@@ -68,9 +68,8 @@ func (w rowWriter) describe(c contest.Cell) (class, main, note string) {
 	case !c.Solved:
 		return "no", "−" + tries, ""
 	}
-	class, note = "ok", "+"
-	if c.Tries > 1 {
-		note += strconv.Itoa(c.Tries - 1)
+	if class = "ok"; c.Tries > 1 {
+		note = "+" + strconv.Itoa(c.Tries-1)
 	}
 	if c.First {
 		class, note = "first", "★"+note

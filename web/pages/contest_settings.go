@@ -162,10 +162,16 @@ func (p *Pages) contestSettings(r *route.Request, c service.Contest) (any, error
 }
 
 func (p *Pages) updateContest(r *route.Request) (string, error) {
-	settings, err := p.readSettings(r)
-	if err == nil {
-		_, err = p.service.UpdateContest(r.Scope(), r.Caller, contestID(r), settings)
+	old, err := p.service.ContestSettings(r.Caller, contestID(r))
+	settings, mistake := p.readSettings(r)
+	if err = cmp.Or(err, mistake); err != nil {
+		return "", err
 	}
+	// The form shows whole seconds, and a contest that was ended by hand has a finer length.
+	if span(settings.Length) == span(old.Length) && span(settings.Freeze) == span(old.Freeze) {
+		settings.Length, settings.Freeze = old.Length, old.Freeze
+	}
+	_, err = p.service.UpdateContest(r.Scope(), r.Caller, contestID(r), settings)
 	return tabPath(r, "control"), err
 }
 

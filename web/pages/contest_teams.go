@@ -83,13 +83,9 @@ func (p *Pages) enrolling(refused shower, act func(*route.Request) (enrolled, er
 
 // sentFiles are those that a form's reader chose or pasted, or that a preview carried.
 func sentFiles(r *route.Request) (files []service.ContestFile, previewed bool, err error) {
-	form, err := r.MultipartForm()
-	if err != nil {
-		return nil, false, service.Errorf(service.Malformed, "The form holds no file.")
-	}
-	names, carried := form.Value["carried-name"], form.Value["carried"]
+	names, carried := formValues(r, "carried-name"), formValues(r, "carried")
 	for i := range min(len(names), len(carried)) {
-		data, err := base64.StdEncoding.DecodeString(carried[i])
+		data, err := base64.RawURLEncoding.DecodeString(carried[i])
 		if err != nil {
 			return nil, false, service.Errorf(service.Malformed, "The form holds no file.")
 		}
@@ -129,7 +125,7 @@ func (p *Pages) importTeams(r *route.Request) (report enrolled, err error) {
 		report.ContestImport, err = p.service.ImportContestFiles(r.Scope(), r.Caller, contestID(r), files, !previewed)
 	}
 	for _, f := range files {
-		report.Files = append(report.Files, carriedFile{f.Name, base64.StdEncoding.EncodeToString(f.Data)})
+		report.Files = append(report.Files, carriedFile{f.Name, base64.RawURLEncoding.EncodeToString(f.Data)})
 	}
 	report.Contest = contestID(r) // the report names the main contest of a practice round
 	return report, err

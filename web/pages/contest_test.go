@@ -28,12 +28,15 @@ problems:
 `
 	regionalTeams = "team id,team,organisation,category,seat,login\n1,<b>Ants,North,Junior,A1,ants\n2,Bees,South,,A2,bees\n3,蟋蟀,East,Junior,A3,crickets\n"
 	regional      = "/contests/1"
+
+	// neverOverloaded keeps a busy test machine from holding up batch work.
+	neverOverloaded = "admit.overload.enter_after = '1h'\n"
 )
 
 // addSecret imports a problem without publishing it.
 func addSecret(t *testing.T, s *servertest.Server, id, input, answer string) {
 	t.Helper()
-	files := map[string]string{"problem.md": "# The problem " + id + "\nWork it out.", "1.in": input, "1.out": answer}
+	files := map[string]string{"problem.md": "Work it out.", "1.in": input, "1.out": answer}
 	s.Admin.Do(http.MethodPost, "/api/v1/problems?problem="+id, servertest.Zip(t, files)).Want(http.StatusCreated)
 }
 
@@ -59,7 +62,8 @@ type contestDay struct {
 }
 
 func TestAContestFromImportToResolver(t *testing.T) {
-	s := servertest.Start(t, servertest.Options{SkipExamples: true, SamePort: true})
+	t.Parallel()
+	s := servertest.Start(t, servertest.Options{SkipExamples: true, SamePort: true, Config: neverOverloaded})
 	addSecret(t, s, "add", "1 2\n", "3\n")
 	addSecret(t, s, "twice", "4\n", "9\n") // a wrong answer, for the jury to repair
 	day := contestDay{Server: s, t: t, director: newBrowser(t, s), ants: newBrowser(t, s)}
@@ -106,7 +110,7 @@ func (d *contestDay) prepare() {
 
 func (d *contestDay) start() {
 	d.director.follow("#control [value=start]")
-	d.ants.see("#problems", "The problem add")
+	d.ants.see("#problems", "twice")
 	d.ants.see(".countdown", "04:5")
 	d.ants.see("#languages", "python3")
 	d.submit("A", "print(0)", "Wrong answer")
@@ -156,6 +160,7 @@ func (d *contestDay) askAndPrint() {
 	d.director.follow(".rows a")
 	d.director.see(".paper", "print('on paper')")
 	d.director.follow("[name=done]")
+	d.ants.open(regional + "/prints")
 	d.ants.see("#fresh", "Printed")
 }
 
@@ -193,6 +198,7 @@ func (d *contestDay) repair() {
 	b.follow("[name=apply][value=true]")
 	d.ants.board("1 <b>Ants North 2 ")
 
+	d.ants.open(regional)
 	b.open(regional + "/control")
 	b.follow("#control [value=pause]")
 	d.ants.see("#news", "Paused")
@@ -215,6 +221,7 @@ func (d *contestDay) freeze() {
 	d.director.follow("#settings .primary")
 	d.director.see("#news", "Frozen")
 	d.bees.Wait(d.beesSubmit("B", "print(8)"))
+	d.ants.open(regional + "/standings")
 	d.ants.board("? 0+1|3 蟋蟀")
 	d.Anonymous().Get(regional+"/standings").Want(http.StatusOK, "<td class=wait>")
 	d.director.open(regional + "/standings")
@@ -262,11 +269,12 @@ func (d *contestDay) publish() {
 	wantSubmissions(d.t, d.Server, 6)
 
 	d.Admin.Do(http.MethodPost, "/api/v1/users", servertest.Object{"name": "late", "password": "secret"}).Want(http.StatusCreated)
+	d.ants.follow("#sign-out button")
 	d.ants.open("/sign-in?next=" + regional)
 	d.ants.signIn("late", "secret")
 	d.ants.follow("aside button")
 	d.ants.see("#news", "Virtual")
 	d.submit("A", rightCode, "Accepted")
 	d.ants.open(regional + "/standings")
-	d.ants.see(".board .own", "+")
+	d.ants.board("late 1 0 ")
 }
