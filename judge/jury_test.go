@@ -131,6 +131,15 @@ func TestHydroMultiPass(t *testing.T) {
 	expect(t, p, bash("read n; echo $((n + 3))"), verdict.WA)
 }
 
+func TestHydroMaxSubtaskNeedsOneCase(t *testing.T) {
+	p := prepared(t, files{
+		"config.yaml": "subtasks: [{type: max, cases: [{input: 1.in, output: 1.out}, {input: 2.in, output: 2.out}]}]",
+		"1.in":        "1", "1.out": "1", "2.in": "2", "2.out": "2",
+	})
+	expect(t, p, bash("echo 1"), verdict.AC)
+	expect(t, p, bash("echo 3"), verdict.WA)
+}
+
 func TestProgramsFindTheirOwnData(t *testing.T) {
 	p := prepared(t, kattis("", files{"input_validators/v/v.sh": "grep -qf allowed.txt && exit 42", "input_validators/v/allowed.txt": "3\n"}))
 	if rejections, err := shared.ValidateInputs(t.Context(), p, &p.InputValidators[0]); err != nil || len(rejections) > 0 {
@@ -176,6 +185,8 @@ func TestIncludedCode(t *testing.T) {
 	}))
 	expect(t, p, source("python", "def f(n): return n"), verdict.AC)
 	expect(t, p, source("c", "int f(int n) { return n + 1; }"), verdict.WA)
+	p.Solutions[0].Files[0].Name, p.Name = "by_the_jury.py", "answer"
+	expect(t, p, Source{Files: []SourceFile{{"by_the_jury.py", []byte("def f(n): return n")}}}, verdict.AC)
 	p.Includes = map[string]problem.Include{"python": {Prepend: "n = 1", Append: "print(n)"}}
 	expect(t, p, source("python", "\uFEFFn += 2"), verdict.AC)
 }

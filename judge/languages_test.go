@@ -48,6 +48,7 @@ func TestJavaAsPeopleWriteIt(t *testing.T) {
 	expect(t, p, source("java", `class A { static int f(int n) { return n == 0 ? 0 : f(n - 1) + 1; }
 		public static void main(String[] a) { int[] large = new int[50_000_000]; f(500000); System.out.println("你好"); } }`), verdict.AC)
 	expect(t, p, source("java", "class A { public static void main(String[] a) { int[] large = new int[100_000_000]; } }"), verdict.MLE)
+	expect(t, p, source("java", "class A { public static void main(String[] a) { new Thread(() -> { int[] large = new int[100_000_000]; }).start(); } }"), verdict.MLE)
 }
 
 func TestPythonReadsLongNumbers(t *testing.T) {

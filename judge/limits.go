@@ -51,12 +51,11 @@ func ending(u *sandbox.Usage, limits problem.Limits, l *language.Language) check
 	ruling := func(v verdict.Verdict, format string, args ...any) check.Ruling {
 		return check.Ruling{Verdict: v, Message: fmt.Sprintf(format, args...), Detail: check.Words(u.Stderr)}
 	}
-	refusedMemory := u.ExitCode != 0 && l.OutOfMemory != "" && bytes.Contains(u.Stderr, []byte(l.OutOfMemory))
 	switch {
 	case u.Exceeded == sandbox.OutputLimit:
 		return tooMuchOutput(limits)
-	case u.Exceeded == sandbox.MemoryLimit, refusedMemory && u.CPU <= limits.Time:
-		return ruling(verdict.MLE, "needs more than %s of memory", size(limits.Memory))
+	case u.Exceeded == sandbox.MemoryLimit, u.ExitCode != 0 && refusedMemory(u, l) && u.CPU <= limits.Time:
+		return tooMuchMemory(u, limits)
 	case u.CPU > limits.Time:
 		return ruling(verdict.TLE, "needs more than %v of CPU time", limits.Time)
 	case u.Exceeded == sandbox.WallLimit:
@@ -65,6 +64,15 @@ func ending(u *sandbox.Usage, limits problem.Limits, l *language.Language) check
 		return ruling(verdict.RE, "%s", u.Ending())
 	}
 	return check.Ruling{Verdict: verdict.AC}
+}
+
+// refusedMemory reports whether the language's runtime said that an allocation failed.
+func refusedMemory(u *sandbox.Usage, l *language.Language) bool {
+	return l.OutOfMemory != "" && bytes.Contains(u.Stderr, []byte(l.OutOfMemory))
+}
+
+func tooMuchMemory(u *sandbox.Usage, limits problem.Limits) check.Ruling {
+	return check.Ruling{Verdict: verdict.MLE, Message: "needs more than " + size(limits.Memory) + " of memory", Detail: check.Words(u.Stderr)}
 }
 
 func tooMuchOutput(limits problem.Limits) check.Ruling {

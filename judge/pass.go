@@ -37,6 +37,10 @@ func (s *submission) runPass(ctx context.Context, slot *slot, p *pass) (o outcom
 	} else if s.checker != nil {
 		err = s.checkFile(ctx, slot, p, output.content(), &o)
 	}
+	// Java and Python exit with 0 when only a thread dies, and many solve in one for its stack.
+	if o.Verdict == verdict.WA && refusedMemory(&o.usage, s.program.Language) {
+		o.Ruling = tooMuchMemory(&o.usage, p.limits)
+	}
 	return o, err
 }
 

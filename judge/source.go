@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -165,7 +166,7 @@ func includeFor(p *problem.Problem, l *language.Language) problem.Include {
 }
 
 // loneName names a source of one file. A jury's driver calls it by a name,
-// which the package's own solutions show, and must not replace it.
+// which the package's own solutions or the driver's imports show, and must not replace it.
 func loneName(p *problem.Problem, l *language.Language, given string, jury []SourceFile) string {
 	if !slices.ContainsFunc(jury, func(f SourceFile) bool { return l.Reads(f.Name) }) {
 		if path.Ext(given) == ".mjs" && l.Reads(given) {
@@ -179,7 +180,10 @@ func loneName(p *problem.Problem, l *language.Language, given string, jury []Sou
 			names = append(names, s.Files[0].Name)
 		}
 	}
-	if slices.Contains(names, given) {
+	likely := append(slices.Clone(names), "solution"+l.Extensions[0], p.Name+l.Extensions[0])
+	if i := slices.IndexFunc(likely, func(name string) bool { return l.Reads(name) && imports(jury, name) }); i >= 0 {
+		names = slices.Insert(names, 0, likely[i])
+	} else if slices.Contains(names, given) {
 		names = []string{given}
 	}
 	for _, name := range append(names, path.Base(given), "solution"+l.Extensions[0]) {
@@ -188,6 +192,16 @@ func loneName(p *problem.Problem, l *language.Language, given string, jury []Sou
 		}
 	}
 	return "submission" + l.Extensions[0]
+}
+
+// moduleUse matches a Python, Rust or JavaScript source's use of a module.
+var moduleUse = regexp.MustCompile(`(?m)(?:^\s*(?:import|from|mod)\s+|["']\./)(\w+)`)
+
+// imports reports whether any of the files uses the named one as a module.
+func imports(files []SourceFile, name string) bool {
+	return slices.ContainsFunc(files, func(f SourceFile) bool {
+		return slices.ContainsFunc(moduleUse.FindAllSubmatch(f.Data, -1), func(use [][]byte) bool { return string(use[1])+path.Ext(name) == name })
+	})
 }
 
 func readFiles(files []problem.File) ([]SourceFile, error) {

@@ -105,7 +105,7 @@ func (h *hydro) subtask(s *hydroSubtask, several bool) *Group {
 	case "min", "":
 		g.Aggregation, g.StopAtFailure = Min, true
 	case "max":
-		g.Aggregation = Max
+		g.Aggregation, g.AcceptIfAny = Max, true // or a full score could be WA
 	default:
 		h.fail("config.yaml: a subtask's type must be min, max or sum, not %q", s.Type)
 	}

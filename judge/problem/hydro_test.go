@@ -26,7 +26,7 @@ func TestHydroSubtasks(t *testing.T) {
 - {id: 2, type: sum, cases: [{input: a1.in, output: a1.out, score: 7}, {input: a2.in, output: a2.out}]}
 - {id: 3, type: max, cases: [{input: a10.in, output: a10.out}]}`).folder(t))
 	same(t, list(p.Scoring, p.MaxScore, outline(&p.Tests)),
-		"[subtasks 100 (2(2/a1=7 2/a2=30) 1<after:2 min stop>(1/a1=25 1/a2=25) 3<max>(3/a10=38))]")
+		"[subtasks 100 (2(2/a1=7 2/a2=30) 1<after:2 min stop>(1/a1=25 1/a2=25) 3<any max>(3/a10=38))]")
 	same(t, testsOf(p)[2].Limits, "{2s 1073741824 0 0}")
 }
 
