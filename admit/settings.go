@@ -60,7 +60,7 @@ type Share struct {
 var defaultShares = [classCount]Share{
 	Control:     {Reserve: 5, Cap: 10, Weight: 25, Wait: 2 * time.Second},
 	Critical:    {Reserve: 45, Cap: 75, Weight: 70, Wait: 5 * time.Second},
-	SignIn:      {Reserve: 15, Cap: 25, Weight: 25, Wait: 10 * time.Second},
+	SignIn:      {Reserve: 15, Cap: 25, Weight: 25, Wait: 25 * time.Second},
 	Interactive: {Reserve: 30, Cap: 60, Weight: 25, Wait: 200 * time.Millisecond},
 	Batch:       {Reserve: 5, Cap: 10, Weight: 5, Wait: 10 * time.Second},
 }

@@ -17,12 +17,16 @@ import (
 )
 
 // enters does what a browser does from the sign-in form to the first page, and never retries.
-func enters(s *servertest.Server, name string) bool {
+func enters(b *testing.B, s *servertest.Server, name string) bool {
 	var cookies []string
 	step := func(method, path, body string, want int) bool {
 		reply, err := s.Anonymous().Try(method, path, []byte(body), "Content-Type", "application/x-www-form-urlencoded", "Cookie", strings.Join(cookies, "; "))
 		cookies = append(cookiesOf(reply), cookies...)
-		return err == nil && reply.Status == want
+		if err != nil || reply.Status != want {
+			b.Logf("%s %s: %d %v", method, path, reply.Status, err)
+			return false
+		}
+		return true
 	}
 	return step(http.MethodGet, "/sign-in", "", http.StatusOK) &&
 		step(post, "/sign-in", url.Values{"name": {name}, "password": {"secret"}}.Encode(), http.StatusSeeOther) &&
@@ -51,7 +55,7 @@ func BenchmarkSchoolSignsIn(b *testing.B) {
 		var room sync.WaitGroup
 		for i := range pupils {
 			room.Go(func() {
-				if time.Sleep(within * time.Duration(i) / pupils); !enters(s, fmt.Sprint("pupil", i)) {
+				if time.Sleep(within * time.Duration(i) / pupils); !enters(b, s, fmt.Sprint("pupil", i)) {
 					refused.Add(1)
 				}
 			})
