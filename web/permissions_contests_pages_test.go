@@ -15,6 +15,7 @@ func contestPageRows(w *world) []row {
 	return []row{
 		{route: "GET /contests", who: "anyone"},
 		{route: "GET" + one, who: attending},
+		{route: "GET" + one + "/languages", who: attending},
 		{route: "GET" + one + "/news", who: attending},
 		{route: "GET" + one + "/standings", who: attending},
 		{route: "GET" + one + "/standings/live", who: attending},

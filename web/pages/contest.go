@@ -22,6 +22,7 @@ func (p *Pages) contestRoutes() []route.Route {
 		public(at(get, "/contests", service.OpList, p.contests)),
 		public(at(get, inContest, service.OpRead, overview.page)),
 		public(at(get, inContest+"/news", service.OpWatch, p.contestNews)),
+		public(at(get, inContest+"/languages", service.OpRead, p.contestTab("languages", p.contestLanguages).page)),
 		at(post, inContest+"/virtual", service.OpWrite, overview.form(p.startVirtual)),
 		at(get, inContest+"/problems/:label", service.OpRead, p.contestProblem),
 		at(post, inContest+"/problems/:label"+submitEnding, service.OpSubmit, p.submitToContest),
@@ -118,18 +119,13 @@ func (p *Pages) unfinishedContests(r *route.Request) []service.Contest {
 	return slices.DeleteFunc(p.service.Contests(r.Caller, service.Page{}).Contests, func(c service.Contest) bool { return c.Clock.Phase == contest.Ended })
 }
 
-type overviewBody struct {
-	Problems  []service.ContestProblem
-	Languages []service.ContestLanguage
+func (p *Pages) contestOverview(r *route.Request, _ service.Contest) (any, error) {
+	return p.readableProblems(r)
 }
 
-func (p *Pages) contestOverview(r *route.Request, c service.Contest) (_ any, err error) {
-	var body overviewBody
-	if body.Problems, err = p.readableProblems(r); err != nil {
-		return nil, err
-	}
-	body.Languages, err = p.service.ContestLanguages(r.Caller, c.ID)
-	return body, err
+// contestLanguages is a page of its own, since compilers may take seconds to tell their versions.
+func (p *Pages) contestLanguages(r *route.Request, c service.Contest) (any, error) {
+	return p.service.ContestLanguages(r.Caller, c.ID)
 }
 
 // readableProblems is empty for a caller who may not have them yet.
@@ -165,6 +161,10 @@ func (p *Pages) contestProblem(r *route.Request) error {
 	}
 	// Tags would hint at the solution.
 	page.Title, page.Tags, page.Within = column.Label+". "+page.Title, nil, &link{c.Name, contestPath(c.ID)}
+	if c.Rules == contest.ICPC {
+		unscored := *page.Content
+		unscored.MaxScore, page.Content = 0, &unscored
+	}
 	if !c.Upsolving || c.Clock.Virtual {
 		page.Form.Action, page.Form.Languages = tabPath(r, "problems/"+column.Label+submitEnding), offered.Languages
 		page.Form.Draft = tabPath(r, column.ID) // not that of earlier practice

@@ -36,7 +36,7 @@ problems:
 // addSecret imports a problem without publishing it.
 func addSecret(t *testing.T, s *servertest.Server, id, input, answer string) {
 	t.Helper()
-	files := map[string]string{"problem.md": "Work it out.", "1.in": input, "1.out": answer}
+	files := map[string]string{"problem.md": "Work it out.", "1.in": input, "1.out": answer, "sample1.in": input, "sample1.out": answer}
 	s.Admin.Do(http.MethodPost, "/api/v1/problems?problem="+id, servertest.Zip(t, files)).Want(http.StatusCreated)
 }
 
@@ -112,7 +112,8 @@ func (d *contestDay) start() {
 	d.director.follow("#control [value=start]")
 	d.ants.see("#problems", "twice")
 	d.ants.see(".countdown", "04:5")
-	d.ants.see("#languages", "python3")
+	d.ants.follow("#problems a")
+	d.bees.Get(d.ants.until(`document.querySelector(".sample a").pathname`, "/files/")).Want(http.StatusOK, "1 2")
 	d.submit("A", "print(0)", "Wrong answer")
 	if shown := d.ants.see("main", ""); strings.Contains(shown, " ms") {
 		d.t.Errorf("a team sees more than its verdict:\n%s", shown)
@@ -186,7 +187,7 @@ func (d *contestDay) crash() {
 func (d *contestDay) repair() {
 	b := d.director
 	b.open(regional + "/submissions?problem=B")
-	b.follow("#submissions a.button")
+	b.open(b.until(`document.querySelector("#submissions a.button").pathname`, "/output"))
 	b.see("#difference", "line 1")
 	b.see(".sample", "8")
 	addSecret(d.t, d.Server, "twice", "4\n", "8\n")

@@ -1,5 +1,6 @@
 // Keeps a contest's clock and messages fresh, with one waiting request.
 import { sleep } from "./client.js";
+import { withStorage } from "./drafts.js";
 import { localiseTimes } from "./times.js";
 
 const news = /** @type {HTMLElement} */ (document.getElementById("news"));
@@ -24,29 +25,29 @@ let read = 0;
  */
 async function load(url, controller) {
   const timer = setTimeout(() => controller.abort(), patience);
-  try {
-    const reply = await fetch(url, { signal: controller.signal, headers: { "X-Attempt": "1" } });
-    return reply.ok ? await reply.text() : null;
-  } catch (_) {
-    return null;
-  } finally {
-    clearTimeout(timer);
-  }
+  const text = await fetch(url, { signal: controller.signal, headers: { "X-Attempt": "1" } })
+    .then((reply) => (reply.ok ? reply.text() : null))
+    .catch(() => null);
+  clearTimeout(timer);
+  return text;
 }
 
 /** @param {boolean} seen Whether the reader has now seen every message. */
 function markUnread(seen) {
   if (seen) read = field("answers");
-  try {
-    if (seen) localStorage.setItem(readKey, String(read));
-    read = Number(localStorage.getItem(readKey));
-  } catch (_) {
-    // Without storage, what was read is forgotten with the page.
-  }
+  withStorage((storage) => {
+    if (seen) storage.setItem(readKey, String(read));
+    read = Number(storage.getItem(readKey));
+  });
   const unread = "jury" in news.dataset ? 0 : Math.max(0, field("answers") - read);
   const count = unread + field("unanswered");
   const flash = /** @type {HTMLElement | null} */ (news.querySelector(".flash"));
-  if (flash) flash.hidden = unread === 0;
+  if (flash) {
+    // It shows the latest message only, so several cannot be dismissed unseen.
+    flash.hidden = unread === 0;
+    flash.classList.toggle("several", unread > 1);
+    /** @type {HTMLAnchorElement} */ (flash.querySelector("a")).href = `${path}/clarifications`;
+  }
   for (const badge of document.querySelectorAll(".tabs .count")) {
     badge.textContent = String(count);
     badge.toggleAttribute("hidden", count === 0);
@@ -62,9 +63,23 @@ async function refresh() {
   if (!part || part.dataset.version === version || writing()) return;
   const html = await load(`${part.dataset.source}?live=1&page=${part.dataset.page || 1}`, new AbortController());
   if (html === null || writing()) return;
-  part.innerHTML = html;
   part.dataset.version = version;
-  localiseTimes(part);
+  const fresh = /** @type {HTMLElement} */ (part.cloneNode(false));
+  fresh.innerHTML = html;
+  localiseTimes(fresh);
+  patch(part, fresh);
+}
+
+/**
+ * Replaces only what differs, so that a button is not swapped under a click.
+ * @param {ChildNode} old
+ * @param {Node} fresh
+ */
+function patch(old, fresh) {
+  if (old.isEqualNode(fresh)) return;
+  const children = Array.from(fresh.childNodes);
+  if (old.childNodes.length !== children.length || !old.cloneNode(false).isEqualNode(fresh.cloneNode(false))) old.replaceWith(fresh);
+  else Array.from(old.childNodes).forEach((child, i) => patch(child, children[i]));
 }
 
 /** @param {Element} element */

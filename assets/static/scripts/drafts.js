@@ -6,7 +6,7 @@ const prefix = `draft/${document.body.dataset.user}/`;
  * Storage may be full or switched off, and the page must work without it.
  * @param {(storage: Storage) => void} use
  */
-function withStorage(use) {
+export function withStorage(use) {
   try {
     use(localStorage);
   } catch (error) {

@@ -1,0 +1,58 @@
+package pages_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"gavel/web/servertest"
+)
+
+func postForm(c *servertest.Client, path, query string) servertest.Reply {
+	fields, _ := url.ParseQuery(query)
+	return c.Do(http.MethodPost, path, []byte(fields.Encode()), "Content-Type", "application/x-www-form-urlencoded")
+}
+
+// These are the requests of a browser with scripts off.
+func TestScoredContestsByPlainForms(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t, servertest.Options{SkipExamples: true, Config: neverOverloaded + "admit.rules.read.off = true\n"})
+	s.AddProblem("add", map[string]string{"1.in": "1 2\n", "1.out": "3\n", "2.in": "2 2\n", "2.out": "4\n"})
+	ann := s.NewUser("ann", "student")
+	const paper = "&name=Cup&problem=add&label=&color=&rgb=%23ff0000&language=python&factor-python=2&start=2099-03-01T09:00&zone=Asia/Shanghai"
+	postForm(s.Admin, "/contests/new", "rules=ioi&length=long"+paper).Want(http.StatusUnprocessableEntity, "length of time", `value="long"`, `value="add"`)
+
+	for i, rules := range []string{"ioi", "oi"} {
+		path := fmt.Sprint("/contests/", i+1)
+		change := func(tab, query string) { postForm(s.Admin, path+tab, query).Want(http.StatusSeeOther) }
+		postForm(s.Admin, "/contests/new", "rules="+rules+"&length=3:00"+paper).Want(http.StatusSeeOther)
+		change("/members", "account=ann&role=team")
+		ann.Get(path+"/languages").Want(http.StatusOK, "time × 2", "Python 3.")
+		ann.Get("/api/v1"+path).Want(http.StatusOK, "2099-03-01T09:00:00+08:00")
+		change("/control", "do=start")
+		change("/teams/1", "name=Ann&categories=Girls%3B+Year+9&extra=10m")
+		ann.Get(path).Want(http.StatusOK, "3:10:00")
+		postForm(ann, path+"/problems/A/submit", "language=python&code=print(3)").Want(http.StatusSeeOther)
+		s.Admin.Wait(uint64(i + 1))
+		s.Admin.Get(path+"/standings?category=Year+9").Want(http.StatusOK, "<td class=part>50")
+		if rules == "oi" {
+			ann.Get(path+"/submissions").Want(http.StatusOK, "Received")
+			ann.Get(path+"/standings").Want(http.StatusForbidden, "hidden until the end")
+			ann.Get(path + "/standings/csv").Want(http.StatusForbidden)
+		} else {
+			ann.Get(path+"/standings").Want(http.StatusOK, `<tr class=own data-team="1">`, "<td class=part>50")
+			ann.Get(path+"/standings/csv").Want(http.StatusOK, `1,1,Ann,,"Girls, Year 9",50,50`)
+		}
+		for tab := range strings.FieldsSeq("? /standings /submissions /clarifications /balloons /prints /control /teams /teams/1 /settings /resolver") {
+			s.Admin.Get(path+tab, "Accept-Language", "zh").Want(http.StatusOK, `lang="zh-Hans"`)
+		}
+		change(fmt.Sprintf("/submissions/%d/ignore", i+1), "ignored=true")
+		s.Admin.Get(path+"/standings").Want(http.StatusOK, "<td>0<td></tr>")
+		change("/teams/1", "name=Ann&extra=0:00&disqualified=on")
+		s.Admin.Get(path+"/standings").Want(http.StatusOK, "No team is ranked")
+		postForm(ann, path+"/problems/A/submit", "language=python&code=print(4)").Want(http.StatusForbidden, "disqualified", "print(4)")
+		change("/control", "do=end")
+	}
+}
