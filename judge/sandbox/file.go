@@ -86,7 +86,7 @@ func (f File) sealed() (*os.File, error) {
 		return nil, err
 	}
 	if _, err = f.WriteTo(copied); err == nil {
-		// Before Linux 6.7, F_SEAL_WRITE would refuse even a shared mapping that only reads.
+		// On older kernels, F_SEAL_WRITE would refuse even a shared mapping that only reads.
 		_, err = unix.FcntlInt(copied.Fd(), unix.F_ADD_SEALS, unix.F_SEAL_SEAL|unix.F_SEAL_SHRINK|unix.F_SEAL_GROW|unix.F_SEAL_FUTURE_WRITE)
 	}
 	if err == nil {
