@@ -6,7 +6,11 @@ import (
 	"strconv"
 	"strings"
 
+	"gavel/judge/language"
+	"gavel/judge/language/syntax"
+	"gavel/judge/problem/tree"
 	"gavel/judge/verdict"
+	"gavel/web/service"
 )
 
 // hints pair what a failed test says with the message that tells a beginner where to look.
@@ -40,15 +44,24 @@ type lineMark struct {
 	Warning bool
 }
 
-// fullWidth matches the punctuation of a Chinese input method, as compilers quote it.
-var fullWidth = regexp.MustCompile(`[；（），“”：]|U\+FF[01]|\\uff[01]|stray .\\357|\\U0000ff[01]`)
+// fullWidthMarks are what a Chinese input method types for punctuation.
+const fullWidthMarks = "；，。：（）【】｛｝“”‘’！？《》＝\u3000"
 
-// Hint names a message that says more, if there is one.
-func (m lineMark) Hint() string {
-	if fullWidth.MatchString(m.Text) {
-		return "hint.fullwidth"
+// sourceMarks are a result's marks on a source of one file. Compilers take full-width punctuation
+// for part of a name and blame another line, so its own line comes first, without a Text.
+func sourceMarks(result *verdict.Result, p service.Problem, languageID string, data []byte) []lineMark {
+	marks := lineMarks(result, p.Prelude(languageID))
+	i := slices.IndexFunc(p.Languages, func(l *language.Language) bool { return l.ID == languageID })
+	if len(marks) == 0 || marks[0].Warning || i < 0 || len(data) > maxShown {
+		return marks
 	}
-	return ""
+	text, _ := tree.Text(data)
+	for token := range syntax.Of("main" + p.Languages[i].Extensions[0]).Tokens(text) {
+		if token.Kind != syntax.Comment && token.Kind != syntax.String && strings.ContainsAny(text[token.Start:token.End], fullWidthMarks) {
+			return slices.Insert(marks, 0, lineMark{Line: 1 + strings.Count(text[:token.Start], "\n")})
+		}
+	}
+	return marks
 }
 
 const (

@@ -112,9 +112,6 @@ func (p *Pages) assignedProblem(r *route.Request) error {
 	if a.Phase.TakesWork() {
 		page.Form.Action = assignmentPath(a.ID) + page.Form.Action
 	}
-	if a.HideEarlier {
-		page.Form.Draft = a.Event + "/" + page.ID
-	}
 	return p.render(r, "problem", page)
 }
 

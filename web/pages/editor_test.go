@@ -17,20 +17,20 @@ func TestRunningBeforeSubmitting(t *testing.T) {
 		field = ".cm-content"
 	}
 	b.choose("[name=language]", "python")
-	b.fill(field, "x = 7\nprint x")
+	b.fill(field, "print x")
 	b.open("/problems/add")
-	b.see(field, "x = 7\nprint x")
+	b.see(field, "print x")
 	b.see("[name=language]", "python")
 
 	b.click("#run-samples")
-	b.see(".marks", "Line 2 SyntaxError")
+	b.see(".marks", "Line 1 SyntaxError")
 	if editor {
 		b.see(".cm-lintRange-error", "print")
 	}
 	b.typePython(rightCode)
 	b.click("#run-samples")
 	b.see(".trial", "Sample 1 Accepted")
-	b.until(`document.querySelectorAll(".trial h3, .cm-lintRange-error").length`, "1")
+	b.until(`document.querySelectorAll(".trial h3, .trial form, .cm-lintRange-error").length + "."`, "1.")
 
 	b.click("#own-input summary")
 	b.choose("[name=input]", "30 12")

@@ -13,7 +13,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"gavel/judge/language"
 	"gavel/judge/verdict"
+	"gavel/web/service"
 )
 
 // goSource is the text of the project's Go files below a folder, without tests.
@@ -83,6 +85,15 @@ func TestLineMarks(t *testing.T) {
 	}
 	if got := fmt.Sprint(lineMarks(&verdict.Result{Message: "main.c:2:1: error: a\nmain.c:5:1: error: b"}, 3)); got != "[{2 error: b false}]" {
 		t.Errorf("after three lines of the problem's own: %s", got)
+	}
+}
+
+func TestFullWidthPunctuationIsPointedOut(t *testing.T) {
+	p := service.Problem{Languages: []*language.Language{{ID: "cpp", Extensions: []string{".cpp"}}}}
+	result := &verdict.Result{Message: "main.cpp:4:5: error: expected initializer"}
+	marks := sourceMarks(result, p, "cpp", []byte("// 求和，输出\nauto s = \"和：\";\nint a, b；\nint c;"))
+	if len(marks) != 2 || marks[0] != (lineMark{Line: 3}) {
+		t.Errorf("got %v", marks)
 	}
 }
 

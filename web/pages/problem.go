@@ -53,6 +53,7 @@ func (p *Pages) problemPage(r *route.Request, id string) (page problemPage, err 
 	}
 	page.Form = newSubmitForm(r, page.ID, page.Languages)
 	page.Form.OutputOnly, page.Form.Starters = page.Content.OutputOnly, page.Content.Starters
+	page.Form.Draft = strings.Join(slices.Concat(page.ConfinedTo, []string{page.ID}), "/") // an earlier draft is earlier code too
 	if samples := page.Content.Samples; len(samples) > 0 && samples[0].Input.Size <= maxInputOffered {
 		input, _ := os.ReadFile(samples[0].Input.Path) // a sample may have no input
 		page.Form.Input, _ = tree.Text(input)
@@ -87,7 +88,7 @@ func (p *Pages) takeUp(r *route.Request, page *problemPage, id uint64) error {
 	}
 	page.Form.Code, _ = tree.Text(source.Files[0].Data)
 	page.Form.Language = sub.Language
-	if marks := lineMarks(sub.Result, page.Prelude(sub.Language)); marks != nil {
+	if marks := sourceMarks(sub.Result, page.Problem, sub.Language, source.Files[0].Data); marks != nil {
 		page.Form.Trial = &trial{Marks: marks}
 	}
 	return nil

@@ -47,7 +47,7 @@ func (p *Pages) run(r *route.Request) error {
 	}
 	t.Verdict, t.Tests, t.Compiler = result.Verdict, result.Tests, result.Message
 	if !form.HadFiles {
-		t.Marks = lineMarks(&result, found.Prelude(source.Language))
+		t.Marks = sourceMarks(&result, found, source.Language, source.Files[0].Data)
 	}
 	form.Languages, form.Trial = found.Languages, t
 	return p.render(r, "resubmit", form)

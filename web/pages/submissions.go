@@ -166,7 +166,7 @@ func (p *Pages) submission(r *route.Request, refusal error) error {
 		return err
 	}
 	if len(source.Files) == 1 {
-		page.Marks = lineMarks(sub.Result, found.Prelude(sub.Language))
+		page.Marks = sourceMarks(sub.Result, found, sub.Language, source.Files[0].Data)
 	}
 	if page.Review, err = p.service.Review(r.Caller, id); err != nil {
 		return err

@@ -152,7 +152,7 @@ func (m *term) workOnTime() {
 	b.click(submitButton)
 	b.see(".heading", "Submission 2")
 	b.see("#verdict", "")
-	m.wantRow(1, "0×2|0")
+	m.wantRow(1, "50×2|50")
 }
 
 func (m *term) workLate() {

@@ -44,6 +44,9 @@ type Problem struct {
 	// Languages are those that a submission may use.
 	Languages []*language.Language `json:"-"`
 
+	// ConfinedTo lists the events that keep the caller from its earlier code.
+	ConfinedTo []string `json:"-"`
+
 	includes map[string]problem.Include
 }
 
@@ -140,7 +143,7 @@ func (s *Service) Problem(ctx context.Context, c Caller, id string) (Problem, er
 			languages = append(languages, l)
 		}
 	}
-	found := Problem{access.summary(p), content, languages, content.Includes}
+	found := Problem{access.summary(p), content, languages, access.confinedTo, content.Includes}
 	if !access.seesTests(&p) {
 		found.Content = publicPart(content)
 	}

@@ -10,7 +10,7 @@ const patience = 120000;
  */
 export async function run(form, button) {
   const outcome = /** @type {HTMLElement} */ (form.querySelector(".trial"));
-  const reply = await sendOnce(`${button.formAction}&live=1`, { body: new FormData(form), timeout: patience, attempt: 1 });
+  const reply = await sendOnce(button.formAction.replace("#trial", "&live=1"), { body: new FormData(form), timeout: patience, attempt: 1 });
   outcome.innerHTML = reply.status === 200 ? reply.text : "";
   outcome.dispatchEvent(new Event("live", { bubbles: true }));
   if (reply.status === 200) outcome.scrollIntoView({ block: "nearest" });
