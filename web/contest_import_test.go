@@ -44,7 +44,7 @@ func TestAContestComesFromTheICPCFiles(t *testing.T) {
 		"nwerc/groups.json":        `[{"id": 3, "name": "Students"}, {"id": "j", "name": "Jury", "hidden": true}]`,
 		"nwerc/Organizations.JSON": `[{"id": "u", "name": "UU", "formal_name": "Utrecht \/ NL"}]`,
 		"nwerc/teams.json": `[{"id": "007", "name": "Bond \ud83d\ude00", "group_ids": [3], "organization_id": "u", "location": {"description": "A1"}},
-			{"id": "8", "name": "Testers", "group_ids": ["j"], "location": null}]`,
+			{"id": "8", "name": " Testers\n", "group_ids": ["j"], "location": null}]`,
 		"nwerc/accounts.yaml":    "- {username: bond, password: 0012, type: team, team_id: 007}\n- {username: m, type: judge}\n- {username: admin, password: x, type: admin}\n",
 		"nwerc/sum/problem.yaml": "name: not read",
 	}
@@ -78,6 +78,8 @@ func TestAContestComesFromTheICPCFiles(t *testing.T) {
 		"007|Bond 😀|Utrecht / NL|Students|A1|bond\n8|Testers||Jury||team008 (hidden)\n21|\"Quoted\" name|MIT|Students||team021\nm as jury\nb1 as balloon")
 	s.WithPassword("bond", "0012").Get(path).Want(http.StatusUnauthorized)
 	s.WithPassword("bond", report.Accounts[0].Password).Get(path).Want(http.StatusOK)
+	s.Admin.Do(post, path+"/passwords?name=M", nil).Want(http.StatusOK).Decode(&report)
+	s.WithPassword("m", report.Accounts[0].Password).Get(path).Want(http.StatusOK, `"role":"jury"`)
 }
 
 func TestTeamsComeFromASpreadsheet(t *testing.T) {
@@ -103,6 +105,7 @@ func TestTeamsComeFromASpreadsheet(t *testing.T) {
 		"team,login,password\na,ada,mine\n":               "someone else",
 		"name,login,password,role\na,teacher,mine,jury\n": "someone else",
 		"name,login,role\na,b,king\n":                     "king",
+		`[{"username": ["a"]}]`:                           "JSON",
 		"1,2,3\n":                                         "headings",
 		"- id: 1\n  name: [\n":                            "YAML",
 	} {

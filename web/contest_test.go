@@ -24,6 +24,7 @@ func TestNobodySeesThroughTheFreeze(t *testing.T) {
 	r.send(r.blue, adder).Want(http.StatusAccepted)
 	r.send(r.blue, misadder).Want(http.StatusAccepted)
 	r.want(r.jury, "1 blue -0??", "1 red -1??")
+	s.Admin.Get("/metrics").Want(http.StatusOK, `gavel_requests_total{class="critical",event="completed",operation="submit"}`)
 
 	outside := func() (seen string) {
 		for _, c := range []*servertest.Client{s.Anonymous(), ada, r.runner, r.blue} {
@@ -162,9 +163,9 @@ func TestProblemsAndEarlierCodeAreOutOfReach(t *testing.T) {
 	ada.Get(problems + "/sum").Want(http.StatusNotFound)
 	r.red.Send("sum", "python", adder).Want(http.StatusForbidden)
 	r.red.Do(post, r.path+"/submissions", object{"problem": "A", "language": "bash", "source": "echo 3"}).Want(http.StatusUnprocessableEntity, "python, c")
-	r.red.Do(post, r.path+"/submissions", object{
-		"problem": "A", "filename": "a.c", "source": "#include <stdio.h>\nint main(){int a,b;scanf(\"%d%d\",&a,&b);printf(\"%d\",a+SECOND);}",
-	}).Want(http.StatusAccepted)
+	const flagged = "#include <stdio.h>\nint main(){int a,b;scanf(\"%d%d\",&a,&b);printf(\"%d\",a+SECOND);}"
+	r.red.Do(post, "/api/v1/runs", object{"problem": "sum", "language": "c", "source": flagged, "input": "4 5"}).Want(http.StatusOK, `"stdout":"9"`)
+	r.red.Do(post, r.path+"/submissions", object{"problem": "A", "filename": "a.c", "source": flagged}).Want(http.StatusAccepted)
 	slow := r.try(r.blue, "import time\nwhile time.process_time() < 1.2: pass\n"+misadder)
 	r.jury.Get(submission(slow)).Want(http.StatusOK, `"verdict":"WA"`)
 	r.want(r.red, "1 red +1", "2 blue -1")

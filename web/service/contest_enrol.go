@@ -105,7 +105,12 @@ func (v visit) enrol(ctx context.Context, e *enrolment, dryRun bool) (ContestImp
 	if m.report.DryRun = dryRun; dryRun {
 		return m.report, nil
 	}
-	hashes, err := s.hashAll(ctx, passwords, func() {})
+	hashes := make([]string, 1)
+	if len(passwords) == 1 { // a team that has lost its password cannot wait out an overload, as batch work does
+		hashes[0], err = s.newPasswordHash(ctx, passwords[0])
+	} else {
+		hashes, err = s.hashAll(ctx, passwords, func() {})
+	}
 	if err != nil {
 		return ContestImport{}, err
 	}

@@ -182,7 +182,7 @@ func (read *contestFiles) addSheet(f ContestFile) error {
 			if !r.Has(field) {
 				return nil
 			}
-			return new(strings.Join(strings.Fields(r.Get(field)), " "))
+			return new(oneLine(r.Get(field)))
 		}
 		account := accountRow{
 			where: r.String(), login: r.Get("login"), password: r.Get("password"), displayName: r.Get("person"),
@@ -192,7 +192,7 @@ func (read *contestFiles) addSheet(f ContestFile) error {
 			read.accounts = append(read.accounts, account)
 			continue
 		}
-		name := strings.Join(strings.Fields(cmp.Or(r.Get("team"), r.Get("person"), account.login)), " ")
+		name := oneLine(cmp.Or(r.Get("team"), r.Get("person"), account.login))
 		row := teamRow{where: r.String(), id: r.Get("id"), account: &account, TeamChange: TeamChange{Name: &name, Organization: column("organization"), Seat: column("seat")}}
 		if r.Has("category") {
 			names := strings.FieldsFunc(r.Get("category"), func(c rune) bool { return strings.ContainsRune(";；|、\n", c) })
@@ -202,6 +202,8 @@ func (read *contestFiles) addSheet(f ContestFile) error {
 	}
 	return nil
 }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // roleNamed never makes an admin: a file's administrators join the jury.
 func roleNamed(name string) ContestRole {

@@ -64,7 +64,7 @@ func parseObjects(text string) (objects []icpcObject, single bool, err error) {
 	var value any
 	decoder := json.NewDecoder(strings.NewReader(text)) // YAML lacks some of JSON's escapes
 	if decoder.UseNumber(); json.Valid([]byte(text)) && decoder.Decode(&value) == nil {
-		err = root.Encode(value)
+		root = *nodeOf(value)
 	} else if err = yaml.Unmarshal([]byte(text), &root); len(root.Content) > 0 {
 		root = *root.Content[0]
 	}
@@ -78,6 +78,25 @@ func parseObjects(text string) (objects []icpcObject, single bool, err error) {
 	}
 	objects = make([]icpcObject, 1)
 	return objects, true, root.Decode(&objects[0])
+}
+
+// nodeOf converts decoded JSON.
+func nodeOf(value any) *yaml.Node {
+	switch value := value.(type) {
+	case map[string]any:
+		node := &yaml.Node{Kind: yaml.MappingNode}
+		for key, item := range value {
+			node.Content = append(node.Content, nodeOf(key), nodeOf(item))
+		}
+		return node
+	case []any:
+		return &yaml.Node{Kind: yaml.SequenceNode, Content: mapped(value, nodeOf)}
+	case string:
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value}
+	case nil:
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
+	}
+	return &yaml.Node{Kind: yaml.ScalarNode, Value: fmt.Sprint(value)}
 }
 
 func respell(node *yaml.Node) {
@@ -94,7 +113,8 @@ var goType = regexp.MustCompile(` into \S+`)
 func (read *contestFiles) addObjects(file, kind, text string) error {
 	objects, single, err := parseObjects(text)
 	if err != nil {
-		return Errorf(Invalid, "It is not the JSON or YAML expected: %.300s.", goType.ReplaceAllString(strings.Join(strings.Fields(err.Error()), " "), " here"))
+		cause := strings.ReplaceAll(oneLine(err.Error()), "line 0: ", "") // JSON's nodes have no lines
+		return Errorf(Invalid, "It is not the JSON or YAML expected: %.300s.", goType.ReplaceAllString(cause, " here"))
 	}
 	switch {
 	case single && kind == "problem":
@@ -125,6 +145,7 @@ func (read *contestFiles) addObject(where, kind string, o icpcObject) error {
 	if o.ID == "" && kind != "account" && kind != "problem" {
 		return Errorf(Invalid, "%s has no id.", where)
 	}
+	o.Name, o.FormalName, o.DisplayName = oneLine(o.Name), oneLine(o.FormalName), oneLine(o.DisplayName)
 	switch kind {
 	case "problem":
 		read.problems = append(read.problems, o)

@@ -243,6 +243,16 @@ func (p *plan) adapt(original *problem.Problem) *problem.Problem {
 	return &adapted
 }
 
+// asInContest gives a custom run the flags and time factors of a running contest in which the caller has the problem.
+func (s *Service) asInContest(c Caller, id string, content *problem.Problem) *problem.Problem {
+	for p := range s.plans {
+		if v := p.visitAt(c, time.Now()); p.labels[id] != "" && (v.role == AsTeam && v.phase() == contest.Running || v.virtualPhase() == contest.Running) {
+			return p.adapt(content)
+		}
+	}
+	return content
+}
+
 func (s contests) stored(id string, sub store.Submission) {
 	p := s.find(id)
 	if p == nil {

@@ -28,7 +28,7 @@ func (s *Service) CustomRun(ctx context.Context, c Caller, problemID string, sou
 			return judge.Output{}, err
 		}
 		if limits = content.Limits; content.Interactor == nil && !content.OutputOnly {
-			lender = content
+			lender = s.asInContest(c, problemID, content)
 		}
 	}
 	limits.Output = runOutputLimit
