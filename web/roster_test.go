@@ -60,6 +60,8 @@ func TestRostersAsTheyAreSaved(t *testing.T) {
 		"007 张伟\n008\t张伟\n009 李娜":                           three,
 		"张伟，007\n张伟，008\n李娜，009":                            three,
 		"姓名\n张伟\n张伟\n李娜":                                    "张伟=张伟 张伟-2=张伟 李娜=李娜",
+		"Student number Name\n1 Ann Lee":                    "1=Ann Lee",
+		"学号 姓名\n007 张伟\n008 张伟\n009 李娜":                     three,
 		"Ann O'Neil\nBo Li":                                 "ann.o.neil=Ann O'Neil bo.li=Bo Li",
 		"name,display_name\nann,Ann Lee":                    "ann=Ann Lee",
 		"Email,Surname,Given name\nann@school.test,Lee,Ann": "ann@school.test=Ann Lee",
@@ -74,11 +76,13 @@ func TestRostersAsTheyAreSaved(t *testing.T) {
 		"学号,姓名\n1,甲\n1,乙":                "row 3: the login \\\"1\\\" is also in row 2",
 		"学号,姓名\n1,甲\n2/3,乙":              "is no login",
 		"Matrikel,Vorname\n1,Ann\n2,Ben": "row 1: ",
+		"ID,Name\n1,Ann M\xfcller":       "another encoding",
 		"1,2,3":                          "no row of headings",
 		"学号,姓名":                          "No pupil",
 	} {
 		teacher.Do(post, importRoster, []byte(table)).Want(http.StatusUnprocessableEntity, want)
 	}
+	equal(t, "a stated encoding", describe(sendRoster(teacher, "?dry_run=true&encoding=windows-1252", "1,M\xfcller")), "1=Müller")
 	teacher.Get("/api/v1/users").Want(http.StatusOK, `"users":[]`)
 }
 

@@ -140,7 +140,9 @@ var (
 	roundedNumber = regexp.MustCompile(`(?i)^\d([.,]\d+)?E\+\d+$`)
 	// numberDress is what a spreadsheet or a script adds around a number: '007 or 2023001.0.
 	numberDress = regexp.MustCompile(`^'?(\d+)(\.0+)?$`)
-	notInLogin  = regexp.MustCompile(`[^\pL\pM\pN]+`)
+	// misread is a Western name whose accent passed for GBK, as in M黮ler.
+	misread    = regexp.MustCompile(`[A-Za-z]\p{Han}|\p{Han}[a-z]{2}`)
+	notInLogin = regexp.MustCompile(`[^\pL\pM\pN]+`)
 )
 
 func (r *rosterPlan) loginOf(p pupil) string {
@@ -176,7 +178,7 @@ func (r *rosterPlan) add(p pupil) {
 		fault("%s: %.80q has no name beside it", p.row, login)
 	case checkName(user.Name) != nil:
 		fault("%s: %.80q is no login, which has up to %d letters, digits and the marks _ . @ -", p.row, user.Name, maxNameLength)
-	case checkDisplayName(p.display) != nil || strings.ContainsRune(p.display, utf8.RuneError):
+	case checkDisplayName(p.display) != nil || strings.ContainsRune(p.display, utf8.RuneError) || r.Encoding == "GBK" && misread.MatchString(p.display):
 		fault("%s: the name %.80q is too long, or in another encoding", p.row, p.display)
 	case utf8.RuneCountInString(p.password) > maxPasswordLength:
 		fault("%s: the password has more than %d characters", p.row, maxPasswordLength)

@@ -112,6 +112,17 @@ func tidyName(name string) string {
 
 func hasDigit(s string) bool { return strings.ContainsFunc(s, unicode.IsDigit) }
 
+// isTwoHeadings recognises headings that only a blank sets apart, as in a list typed by hand.
+func isTwoHeadings(cell string) bool {
+	words := strings.Fields(cell)
+	for i := 1; i < min(len(words), 4) && !hasDigit(cell); i++ {
+		if rosterHeadings.Has(strings.Join(words[:i], " ")) && rosterHeadings.Has(strings.Join(words[i:], " ")) {
+			return true
+		}
+	}
+	return false
+}
+
 // unheadedPupils reads a bare list: of names, of numbers, or of both in either order.
 func unheadedPupils(rows []sheet.Row) ([]pupil, error) {
 	var pupils []pupil
@@ -127,7 +138,7 @@ func unheadedPupils(rows []sheet.Row) ([]pupil, error) {
 		}
 		p := pupil{row: row}
 		switch {
-		case isFooter(p):
+		case isFooter(p) || len(pupils) == 0 && len(cells) == 1 && isTwoHeadings(cells[0]):
 			continue
 		case len(cells) > 2:
 			return nil, fmt.Errorf("%s has %d columns, and no row of headings says what they are: add one, such as Student number and Name, or 学号 and 姓名", row, len(cells))

@@ -39,6 +39,7 @@ const titleRows = 10
 // its top that names the most fields. Repeats of that row are left out. The rows
 // of sheets without headings come back as unheaded.
 func (t Table) Records(headings Headings) (records []Record, unheaded []Row) {
+	headings = headings.reduced()
 	for rows := t.Rows; len(rows) > 0; {
 		end := slices.IndexFunc(rows, func(r Row) bool { return r.Sheet != rows[0].Sheet })
 		if end < 0 {
@@ -65,6 +66,22 @@ func (t Table) Records(headings Headings) (records []Record, unheaded []Row) {
 	return records, unheaded
 }
 
+func (h Headings) reduced() Headings {
+	reduced := Headings{}
+	for field, names := range h {
+		for _, name := range names {
+			reduced[field] = append(reduced[field], Heading(name))
+		}
+	}
+	return reduced
+}
+
+// Has reports whether a cell is one of the headings.
+func (h Headings) Has(cell string) bool {
+	return len(h.reduced().columns(Row{Cells: []string{cell}})) > 0
+}
+
+// columns takes headings that are reduced.
 func (h Headings) columns(row Row) map[string]int {
 	cells := make([]string, len(row.Cells))
 	for i, cell := range row.Cells {
@@ -73,7 +90,7 @@ func (h Headings) columns(row Row) map[string]int {
 	columns := map[string]int{}
 	for field, names := range h {
 		for _, name := range names {
-			if column := slices.Index(cells, Heading(name)); column >= 0 {
+			if column := slices.Index(cells, name); column >= 0 {
 				columns[field] = column
 				break
 			}
