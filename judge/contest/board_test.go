@@ -123,7 +123,7 @@ func TestScoredRules(t *testing.T) {
 
 func TestProblemsUnderContestRules(t *testing.T) {
 	group := func(name string, g problem.Group, members ...problem.Member) problem.Member {
-		g.Name, g.Members = name, append(members, problem.Member{Test: &problem.Test{}})
+		g.Name, g.Members = name, slices.Concat(members, []problem.Member{{Test: &problem.Test{}}})
 		return problem.Member{Group: &g}
 	}
 	least := problem.Group{Aggregation: problem.Min}

@@ -18,8 +18,8 @@ type JobChange struct {
 	User        string `json:"user"`
 	DisplayName string `json:"display_name,omitempty"`
 	Problem     string `json:"problem"`
-	Before      Ruling  `json:"before"`
-	After       Ruling  `json:"after"`
+	Before      Ruling `json:"before"`
+	After       Ruling `json:"after"`
 }
 
 // JobChanges is a page of a job's changes, newest submission first.
