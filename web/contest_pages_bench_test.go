@@ -59,17 +59,9 @@ func BenchmarkStandingsPage(b *testing.B) {
 		check(b, conn.Close())
 	}
 
-	flooding, stop := context.WithCancel(b.Context())
-	var verdicts sync.WaitGroup
-	solvedBefore := solved
-	verdicts.Go(func() {
-		for flooding.Err() == nil {
-			solve()
-		}
-	})
+	solvedBefore, stop := solved, repeatedly(b, func() { solve() })
 	metrics["pages/s"], _ = flood(b, r.URL, 40_000, http.StatusOK, func(n int) []byte { return request("/standings", n) })
 	stop()
-	verdicts.Wait()
 	empty, _ := flood(b, startBaseline(b), 40_000, http.StatusOK, func(int) []byte { return rawPost("/empty", "", "", "") })
 	metrics["verdicts-meanwhile"], metrics["empty-handler/s"], metrics["pages/empty"] = float64(solved-solvedBefore), empty, metrics["pages/s"]/empty
 	report(b, metrics)
@@ -90,4 +82,19 @@ func startLargeContest(b *testing.B) (_ *round, tokens []string) {
 	s.Start()
 	s.WaitReady()
 	return &round{Server: s, tb: b, path: contests + "/1"}, tokens
+}
+
+// repeatedly does some work in the background until it is stopped.
+func repeatedly(b *testing.B, work func()) (stop func()) {
+	working, cancel := context.WithCancel(b.Context())
+	var worker sync.WaitGroup
+	worker.Go(func() {
+		for working.Err() == nil {
+			work()
+		}
+	})
+	return func() {
+		cancel()
+		worker.Wait()
+	}
 }

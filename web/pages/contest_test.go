@@ -48,9 +48,9 @@ func (b *browser) runScript(source string) {
 }
 
 // board waits for the standings to hold a text. Rows are joined by |, and what a row shows by spaces.
-func (b *browser) board(want string) string {
+func (b *browser) board(want string) {
 	b.t.Helper()
-	return b.until(`Array.from(document.querySelectorAll(".board tbody tr"), row => row.innerText.trim().replace(/\s+/g, " ")).join("|")`, want)
+	b.until(`Array.from(document.querySelectorAll(".board tbody tr"), row => row.innerText.trim().replace(/\s+/g, " ")).join("|")`, want)
 }
 
 // contestDay is a contest with its director and the team Ants at their browsers. The team Bees uses the API.
@@ -260,7 +260,7 @@ func (d *contestDay) publish() {
 	d.Admin.Get(regional+"/standings/csv").Want(http.StatusOK, "1,2,Bees,South,,2,", "3,3,蟋蟀,East,Junior,0,0,,0,,0")
 	d.Admin.Get(regional+"/standings/xlsx").Want(http.StatusOK, "PK")
 	static := d.Admin.Get(regional+"/standings/html").Want(http.StatusOK, "&lt;b&gt;Ants", ".board")
-	if outside := regexp.MustCompile(`href=|src=|url\(|<script`).Find(static.Body); outside != nil {
+	if outside := regexp.MustCompile(`<(a|link|img|script)\b|url\(`).Find(static.Body); outside != nil {
 		d.t.Errorf("the static board needs another file: %s", outside)
 	}
 	for _, export := range []string{"zip", "ndjson", "json"} {

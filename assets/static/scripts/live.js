@@ -1,7 +1,8 @@
-import { persist, sendOnce, sleep } from "./client.js";
+import { mayPass, persist, sendOnce, sleep } from "./client.js";
 import { localiseTimes } from "./times.js";
 
 const patience = 120000;
+const rest = 15000;
 
 /**
  * Keeps a part of the page fresh. The server renders it, and its first element
@@ -21,7 +22,12 @@ export async function follow(part) {
       () => (stale.hidden = false),
     );
     stale.hidden = reply.status === 200;
-    if (!stale.hidden) return;
+    if (!stale.hidden) {
+      if (!mayPass(reply)) return;
+      // Nobody stands by to reload a projector's page after an outage.
+      await sleep(rest * (1 + Math.random()));
+      continue;
+    }
 
     const focused = document.activeElement && part.contains(document.activeElement) ? focusable(part).indexOf(document.activeElement) : -1;
     const scrolled = Array.from(part.querySelectorAll(".rows"), (rows) => [rows.scrollLeft, rows.scrollTop]);
