@@ -89,6 +89,11 @@ func TestCompilerLimits(t *testing.T) {
 	}
 }
 
+func TestProgramWithHolesIsBounded(t *testing.T) {
+	p := read(t, kattis("", files{"output_validator/build": "truncate -s 1T big", "output_validator/run": "exit 42"}))
+	wantError(t, shared.Prepare(t.Context(), p, t.TempDir(), nil), "past its limit of 256 MiB")
+}
+
 func TestAnswersAndOtherProgramsAreOutOfReach(t *testing.T) {
 	p := oneTest(t, "", "42\n")
 	answer := p.Tests.Members[0].Test.Answer.Path

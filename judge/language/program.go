@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -74,7 +75,11 @@ func pack(w io.Writer, work fs.FS, m manifest) error {
 	if err != nil {
 		return err
 	}
+	room := CompileLimits.Work // Files with holes can be larger than the folder that holds them.
 	for _, f := range slices.DeleteFunc(files, func(f sandbox.File) bool { return strings.HasPrefix(f.Name, ".") }) {
+		if room -= f.Size; room < 0 {
+			return &CompileError{Message: fmt.Sprintf("The compiled program is past its limit of %d MiB.", CompileLimits.Work>>20), pastLimit: true}
+		}
 		if out, err = archive.CreateHeader(&zip.FileHeader{Name: f.Name}); err != nil {
 			return err
 		}
