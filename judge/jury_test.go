@@ -62,6 +62,15 @@ func TestOtherProtocols(t *testing.T) {
 	}
 }
 
+func TestHydroCheckerOverrulesItself(t *testing.T) {
+	p := oneTest(t, "", "")
+	p.Checker = &problem.Checker{Protocol: problem.Hydro, Program: read(t, kattis("", files{"output_validator/c.sh": "cat $2 >&2"})).Checker.Program}
+	if r := expect(t, p, bash("echo 'wrong answer status(3) score(7) too many queries'"), verdict.TLE); r.Score != 7 {
+		t.Errorf("scored %v", r.Score)
+	}
+	expect(t, p, bash("echo 'wrong answer found status(1)'"), verdict.WA)
+}
+
 func TestInteraction(t *testing.T) {
 	p := prepared(t, kattis("type: interactive", files{"output_validator/interactor.c": `#include <stdio.h>
 #include <string.h>

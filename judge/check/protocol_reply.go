@@ -40,6 +40,8 @@ type Ruling struct {
 
 	// An accepted output may be given points, or a share of the test's.
 	points, share *float64
+	// stated is a score that holds whatever the verdict is.
+	stated *float64
 	// graded means that less than the test's points is not AC, as it is for Kattis.
 	graded bool
 }
@@ -116,7 +118,33 @@ func (ruling *Ruling) readTestlib(checker *problem.Checker, r Reply) error {
 	default:
 		return fmt.Errorf("exit status %d has no meaning", r.ExitCode)
 	}
+	if !polygon {
+		ruling.readHydroOrders(r.Stderr)
+	}
 	return nil
+}
+
+// In Hydro, a line of a checker's message may start with orders that overrule it: status(N) and score(N).
+var (
+	hydroOrders   = regexp.MustCompile(`(?m)^(?:wrong answer |wrong output format |partially correct \(\S+\)|points 1(?:00)?(?:\.0*)? )?((?:\s*(?:status|score)\(\d+\))+)`)
+	hydroOrder    = regexp.MustCompile(`(\w+)\((\d+)`)
+	hydroStatuses = map[string]verdict.Verdict{
+		"1": verdict.AC, "2": verdict.WA, "3": verdict.TLE, "4": verdict.MLE, "5": verdict.OLE, "6": verdict.RE, "7": verdict.WA, "31": verdict.WA,
+	}
+)
+
+func (ruling *Ruling) readHydroOrders(message []byte) {
+	orders := hydroOrders.FindSubmatch(message)
+	if orders == nil {
+		return
+	}
+	for _, order := range hydroOrder.FindAllStringSubmatch(string(orders[1]), -1) {
+		if order[1] == "score" {
+			ruling.stated = new(number(order[2]))
+		} else if status, known := hydroStatuses[order[2]]; known {
+			ruling.Verdict, ruling.share = status, nil
+		}
+	}
 }
 
 func (ruling *Ruling) readShare(r Reply, score string, full float64) error {
@@ -130,6 +158,11 @@ func (ruling *Ruling) readShare(r Reply, score string, full float64) error {
 // Score gives the ruling its final verdict and its score on a test.
 // An error is the jury program's failure.
 func (ruling Ruling) Score(test *problem.Test) (verdict.Verdict, float64, error) {
+	if stated := ruling.stated; stated != nil {
+		ruling.stated = nil
+		v, _, err := ruling.Score(test)
+		return v, *stated, err
+	}
 	if !ruling.graded {
 		if err := ruling.checkScoreFiles(test); err != nil {
 			return verdict.JE, 0, err
