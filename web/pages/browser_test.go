@@ -93,7 +93,7 @@ func (b *browser) watch(event any) {
 	defer b.mu.Unlock()
 	switch e := event.(type) {
 	case *network.EventRequestWillBeSent:
-		if url := e.Request.URL; !strings.HasPrefix(url, b.site+"/") && !strings.HasPrefix(url, "data:") {
+		if url := e.Request.URL; !strings.HasPrefix(url, "http://"+host+":") && !strings.HasPrefix(url, "data:") {
 			b.faults = append(b.faults, "an outside request: "+url)
 		}
 	case *runtime.EventExceptionThrown:

@@ -125,9 +125,7 @@ func TestLostReplyIsLookedUpAndRefusalRetried(t *testing.T) {
 		}
 	}))
 	defer proxy.Close()
-	b.mu.Lock()
 	b.site = strings.Replace(proxy.URL, "127.0.0.1", host, 1)
-	b.mu.Unlock()
 
 	b.open("/problems/add")
 	b.typePython(rightCode)

@@ -31,7 +31,11 @@ export function keepDraft(code, menu, name) {
     if (options.some((option) => option.value === draft.language)) menu.value = draft.language;
   });
   const save = () => withStorage((storage) => storage.setItem(prefix + name, JSON.stringify({ code: code.value, language: menu.value })));
-  code.addEventListener("input", save);
+  code.addEventListener("input", () => {
+    save();
+    // A reload must now bring the draft, not the submission that it began from.
+    if (/[?&]from=/.test(location.search)) history.replaceState(null, "", location.pathname + location.hash);
+  });
   menu.addEventListener("change", () => {
     if (untouched()) code.value = options[menu.selectedIndex].dataset.starter || "";
     else save();
