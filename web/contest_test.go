@@ -322,3 +322,23 @@ func TestMessagesArriveByThemselves(t *testing.T) {
 	r.runner.Do(patch, paper, object{"done": true}).Want(http.StatusNoContent)
 	r.red.Get(r.path+"/prints").Want(http.StatusOK, `"done":true`)
 }
+
+func TestTeamsDownloadSamplesAndAttachmentsFromTheStart(t *testing.T) {
+	s, ada := start(t, unlimited)
+	s.AddProblem("tool", map[string]string{
+		"problem.yaml": "name: Tool\n", "problem_statement/problem.en.md": "Add.", ".timelimit": "2", "attachments/tester.py": "# a testing tool\n",
+		"data/sample/1.in": "1 2\n", "data/sample/1.ans": "3\n", "data/secret/1.in": "20 22\n", "data/secret/1.ans": "42\n",
+	})
+	r := newRound(t, s, object{"start": nil, "lockdown": true, "problems": []object{{"id": "tool"}}})
+	files := map[string]string{"1.in": "1 2\n", "tester.py": "# a testing tool\n"}
+	address := func(name string) string { return "/problems/tool/files/" + hashOf(files[name]) + "/" + name }
+	for name := range files {
+		r.red.Get(address(name)).Want(http.StatusNotFound)
+	}
+	r.act("start").Want(http.StatusOK)
+	for name, content := range files {
+		r.red.Get("/contests/1/problems/A").Want(http.StatusOK, address(name))
+		r.red.Get(address(name)).Want(http.StatusOK, content)
+		ada.Get(address(name)).Want(http.StatusNotFound)
+	}
+}
