@@ -70,7 +70,9 @@ type dropping struct {
 
 func (d *dropping) addArchive(name string, root *tree.Entry, p *Problem) {
 	files := root.Files()
-	folder := commonFolder(slices.DeleteFunc(slices.Clone(files), func(e *tree.Entry) bool { return !testFiles[0].MatchString(e.Name) && !testFiles[1].MatchString(e.Name) }))
+	folder := commonFolder(slices.DeleteFunc(slices.Clone(files), func(e *tree.Entry) bool {
+		return !testFiles[0].MatchString(e.Name) && !testFiles[1].MatchString(e.Name)
+	}))
 	folder = p.wrapping(folder)
 	for _, e := range files {
 		if slices.Contains(foreignSettings, e.Name) || e.Name == "problem.yaml" || e.Name == "problem.xml" {

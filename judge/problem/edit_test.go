@@ -33,6 +33,9 @@ func TestEditsKeepTheFullScore(t *testing.T) {
 		for range rapid.IntRange(1, 20).Draw(t, "edits") {
 			number := rapid.IntRange(0, 4).Draw(t, "number")
 			before, err := p.Clone()
+			if err != nil {
+				t.Fatal(err)
+			}
 			switch test := p.Test(fmt.Sprint(number)); {
 			case rapid.Bool().Draw(t, "samples"):
 				var samples []Sample

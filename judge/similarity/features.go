@@ -4,7 +4,6 @@ import (
 	"hash/maphash"
 	"iter"
 	"slices"
-	"strings"
 
 	"gavel/judge/language/syntax"
 )
@@ -89,9 +88,9 @@ func statements(language *syntax.Syntax, text string) iter.Seq[[]syntax.Token] {
 				ends = true
 			case t.Text != `\`:
 				tokens = append(tokens, t)
-				if strings.Contains("([", t.Text) {
+				if t.Text == "(" || t.Text == "[" {
 					depth++
-				} else if strings.Contains(")]", t.Text) {
+				} else if t.Text == ")" || t.Text == "]" {
 					depth = max(0, depth-1)
 					ends = depth == 0 && len(tokens) > 1 && tokens[1].Text == "(" && slices.Contains(heads, tokens[0].Text)
 				}

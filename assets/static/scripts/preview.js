@@ -36,11 +36,12 @@ addEventListener("beforeunload", (event) => {
   if (unsaved) event.preventDefault();
 });
 
-document.getElementById("add-sample")?.addEventListener("click", (event) => {
+form.addEventListener("click", (event) => {
+  if (event.target !== document.getElementById("add-sample")) return;
   event.preventDefault();
   const last = /** @type {Element} */ (Array.from(form.querySelectorAll(".sample-fields")).pop());
   const copy = /** @type {Element} */ (last.cloneNode(true));
   for (const area of copy.querySelectorAll("textarea")) area.value = "";
   last.after(copy);
-  copy.querySelector("textarea")?.focus();
+  copy.querySelectorAll("textarea")[0].focus();
 });

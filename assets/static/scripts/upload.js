@@ -28,13 +28,14 @@ function send(form) {
  * @param {string} lost what to say if no page came
  */
 function show(page, lost) {
-  const fresh = page?.querySelector("[data-uploaded]");
+  const fresh = page && page.querySelector("[data-uploaded]");
   if (fresh) {
     region().replaceWith(fresh);
   } else {
     const notice = Object.assign(document.createElement("p"), { className: "notice bad" });
     notice.setAttribute("role", "alert");
-    notice.textContent = page?.querySelector("main h1")?.parentElement?.textContent || lost;
+    const failure = page && page.querySelector("main");
+    notice.textContent = failure ? failure.textContent : lost;
     region().append(notice);
   }
   localiseTimes(region());
@@ -51,8 +52,8 @@ for (const form of document.forms) {
   form.addEventListener("dragover", (event) => event.preventDefault());
   form.addEventListener("drop", (event) => {
     event.preventDefault();
-    const files = event.dataTransfer?.files;
-    if (!files?.length) return;
+    const files = event.dataTransfer && event.dataTransfer.files;
+    if (!files || !files.length) return;
     input.files = files;
     if (input.multiple) send(form);
   });
