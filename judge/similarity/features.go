@@ -88,9 +88,10 @@ func statements(language *syntax.Syntax, text string) iter.Seq[[]syntax.Token] {
 				ends = true
 			case t.Text != `\`:
 				tokens = append(tokens, t)
-				if t.Text == "(" || t.Text == "[" {
+				switch t.Text {
+				case "(", "[":
 					depth++
-				} else if t.Text == ")" || t.Text == "]" {
+				case ")", "]":
 					depth = max(0, depth-1)
 					ends = depth == 0 && len(tokens) > 1 && tokens[1].Text == "(" && slices.Contains(heads, tokens[0].Text)
 				}
