@@ -21,7 +21,7 @@ import (
 func BenchmarkStandingsPage(b *testing.B) {
 	r, tokens := startLargeContest(b)
 	request := func(path string, n int) []byte {
-		return fmt.Appendf(nil, "GET /contests/1%s HTTP/1.1\r\nHost: gavel\r\nAccept-Language: en\r\nAuthorization: Bearer %s\r\n\r\n", path, tokens[n%largeTeams])
+		return fmt.Appendf(nil, "GET /contests/1%s HTTP/1.1\r\nHost: gavel\r\nAccept-Language: en\r\nAccept-Encoding: gzip\r\nAuthorization: Bearer %s\r\n\r\n", path, tokens[n%largeTeams])
 	}
 	solved := 0
 	solve := func() float64 {
@@ -37,7 +37,8 @@ func BenchmarkStandingsPage(b *testing.B) {
 		}
 		return median(times)
 	}
-	r.Admin.Get("/contests/1/standings").Want(http.StatusOK)
+	// Any traffic lets the heap grow to the collector's goal, which is no cost of open pages.
+	flood(b, r.URL, 30_000, http.StatusOK, func(int) []byte { return request("/standings", 0) })
 	metrics := map[string]float64{"judging-ms": judging()}
 
 	// Each reader asks for the page, for the next change, and for five more boards, and reads nothing.

@@ -15,6 +15,13 @@ func postForm(c *servertest.Client, path, query string) servertest.Reply {
 	return c.Do(http.MethodPost, path, []byte(fields.Encode()), "Content-Type", "application/x-www-form-urlencoded")
 }
 
+func crowd(teams int) (yaml []byte) {
+	for i := range teams {
+		yaml = fmt.Appendf(yaml, "- {id: t%d, name: Team %[1]d}\n", i)
+	}
+	return yaml
+}
+
 // These are the requests of a browser with scripts off.
 func TestScoredContestsByPlainForms(t *testing.T) {
 	t.Parallel()
@@ -43,15 +50,17 @@ func TestScoredContestsByPlainForms(t *testing.T) {
 			ann.Get(path + "/standings/csv").Want(http.StatusForbidden)
 		} else {
 			ann.Get(path+"/standings").Want(http.StatusOK, `<tr class=own data-team="1">`, "<td class=part>50")
+			s.Admin.Do(http.MethodPost, "/api/v1"+path+"/import?name=teams.yaml", crowd(120)).Want(http.StatusOK)
+			ann.Get(path+"/standings?page=2").Want(http.StatusOK, `<tbody><tr class="own pinned"><td>1<th scope=row>Ann`, "Page 2 of 2")
 			ann.Get(path+"/standings/csv").Want(http.StatusOK, `1,1,Ann,,"Girls, Year 9",50,50`)
 		}
 		for tab := range strings.FieldsSeq("? /standings /submissions /clarifications /balloons /prints /control /teams /teams/1 /settings /resolver") {
 			s.Admin.Get(path+tab, "Accept-Language", "zh").Want(http.StatusOK, `lang="zh-Hans"`)
 		}
 		change(fmt.Sprintf("/submissions/%d/ignore", i+1), "ignored=true")
-		s.Admin.Get(path+"/standings").Want(http.StatusOK, "<td>0<td></tr>")
-		change("/teams/1", "name=Ann&extra=0:00&disqualified=on")
-		s.Admin.Get(path+"/standings").Want(http.StatusOK, "No team is ranked")
+		s.Admin.Get(path+"/standings?category=Girls").Want(http.StatusOK, "<td>0<td></tr>")
+		change("/teams/1", "name=Ann&categories=Girls&extra=0:00&disqualified=on")
+		s.Admin.Get(path+"/standings?category=Girls").Want(http.StatusOK, "No team is ranked")
 		postForm(ann, path+"/problems/A/submit", "language=python&code=print(4)").Want(http.StatusForbidden, "disqualified", "print(4)")
 		change("/control", "do=end")
 	}

@@ -2,17 +2,15 @@ package pages
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"html"
 	"html/template"
-	"io/fs"
-	"net"
+	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
-	"gavel/assets"
 	"gavel/judge/contest"
 	"gavel/web/route"
 	"gavel/web/service"
@@ -26,6 +24,7 @@ const (
 	// boardMark stands for the board in a frame. Users' text is escaped, so it cannot hold one.
 	boardMark = "<board>"
 	maxFrames = 4096
+	maxBoards = 64
 )
 
 // board is the table of standings, with what surrounds it.
@@ -54,8 +53,8 @@ func standingsQuery(r *route.Request) service.StandingsQuery {
 }
 
 // liveBoard returns the caller's board in pieces, which are shared and must not be changed.
-func (p *Pages) liveBoard(r *route.Request, c service.Contest) (net.Buffers, error) {
-	q, l, rows := standingsQuery(r), localeOf(r), rowWriter{scored: c.Rules != contest.ICPC}
+func (p *Pages) liveBoard(r *route.Request, l *locale, c service.Contest) ([]piece, error) {
+	q, rows := standingsQuery(r), rowWriter{scored: c.Rules != contest.ICPC}
 	view := ""
 	if q.Public {
 		view = "public"
@@ -72,28 +71,35 @@ func (p *Pages) liveBoard(r *route.Request, c service.Contest) (net.Buffers, err
 	if err != nil {
 		return nil, err
 	}
+	packed, _ := p.boards.get(&shared[0], maxBoards, func() (packedBoard, error) { return pack(shared), nil })
 	own, err := p.service.OwnStanding(r.Caller, c.ID, q.Public)
 	if own == nil {
-		return net.Buffers{shared}, err
+		return packed.pieces, err
 	}
-	const mark, start = " class=own", "<tbody>"
-	if at := bytes.Index(shared, []byte(teamAttribute(own.Team))); at >= 0 {
-		return net.Buffers{shared[:at], []byte(mark), shared[at:]}, nil
+	if at, listed := packed.rows[teamAttribute(own.Team)]; listed {
+		return insertAt(packed.pieces, at, []byte(" class=own")), nil
 	}
-	if at := bytes.Index(shared, []byte(start)); at >= 0 && q.Category == "" {
-		at += len(start)
-		return net.Buffers{shared[:at], rows.append(nil, own, ` class="own pinned"`), shared[at:]}, nil
+	if packed.top > 0 && q.Category == "" {
+		return insertAt(packed.pieces, packed.top, rows.append(nil, own, ` class="own pinned"`)), nil
 	}
-	return net.Buffers{shared}, nil
+	return packed.pieces, nil
 }
 
-// sendPieces copies nothing, so a connection keeps no buffer of a page's size.
-func sendPieces(r *route.Request, pieces net.Buffers) error {
-	size := 0
-	for _, piece := range pieces {
-		size += len(piece)
+// packedBoard is a rendered board, with the offsets of its first row and of each teamAttribute.
+type packedBoard struct {
+	pieces []piece
+	top    int
+	rows   map[string]int
+}
+
+var teamAttributes = regexp.MustCompile(` data-team="[^"]*"`)
+
+func pack(board []byte) packedBoard {
+	packed := packedBoard{pieces: deflatePieces(board), rows: map[string]int{}}
+	for _, at := range teamAttributes.FindAllIndex(board, -1) {
+		packed.rows[string(board[at[0]:at[1]])], packed.top = at[0], cmp.Or(packed.top, at[0]-len("<tr"))
 	}
-	return r.Type("html", "utf-8").SendStream(&pieces, size)
+	return packed
 }
 
 func (p *Pages) liveStandings(r *route.Request) error {
@@ -104,7 +110,7 @@ func (p *Pages) liveStandings(r *route.Request) error {
 	if err != nil {
 		return err
 	}
-	pieces, err := p.liveBoard(r, c)
+	pieces, err := p.liveBoard(r, localeOf(r), c)
 	if err != nil {
 		return err
 	}
@@ -116,23 +122,18 @@ func (p *Pages) standings(r *route.Request) error {
 	if err != nil {
 		return err
 	}
-	pieces, err := p.liveBoard(r, c)
+	l := localeOf(r)
+	pieces, err := p.liveBoard(r, l, c)
 	if failedFor(err, service.Forbidden) {
 		return p.contestTab("standings", func(*route.Request, service.Contest) (any, error) { return nil, nil })(r, err)
 	} else if err != nil {
 		return err
 	}
-	frame, err := p.standingsFrame(r, c)
+	frame, err := p.standingsFrame(r, l, c)
 	if err != nil {
 		return err
 	}
 	return sendPieces(r, slices.Concat(frame[:1], pieces, frame[1:]))
-}
-
-// frames holds what comes before and after a board. When it is full, it is emptied.
-type frames struct {
-	mu   sync.Mutex
-	made map[frameKey]net.Buffers
 }
 
 // frameKey is all that a frame shows.
@@ -144,109 +145,22 @@ type frameKey struct {
 	team    service.ContestTeamName
 }
 
-func (p *Pages) standingsFrame(r *route.Request, c service.Contest) (net.Buffers, error) {
+// standingsFrame returns what comes before and after the board.
+func (p *Pages) standingsFrame(r *route.Request, l *locale, c service.Contest) ([]piece, error) {
 	c.Clock.Now, c.Clock.RemainingMS = time.Time{}, 0 // the script asks for these
-	key := frameKey{user: r.Caller.User, locale: localeOf(r), address: r.OriginalURL(), contest: c}
+	render := func() ([]piece, error) {
+		page := contestPage{Contest: c, News: service.ContestNews{Clock: c.Clock}, Tab: "standings", Body: template.HTML(boardMark)}
+		frame, err := l.execute("contest-standings", "layout", p.viewOf(r, "contest-standings", page, nil))
+		before, after, _ := bytes.Cut(bytes.Clone(frame), []byte(boardMark))
+		return []piece{{plain: before}, {plain: after}}, err
+	}
+	const longestAddress = 200
+	if r.Caller.IsAdmin() || len(r.OriginalURL()) > longestAddress { // an admin's frame also shows alerts
+		return render()
+	}
+	key := frameKey{user: r.Caller.User, locale: l, address: strings.Clone(r.OriginalURL()), contest: c}
 	if c.Team != nil {
 		key.team, key.contest.Team = *c.Team, nil
 	}
-	p.frames.mu.Lock()
-	frame := p.frames.made[key]
-	p.frames.mu.Unlock()
-	if frame != nil {
-		return frame, nil
-	}
-	page := contestPage{Contest: c, News: service.ContestNews{Clock: c.Clock}, Tab: "standings", Body: template.HTML(boardMark)}
-	if err := p.render(r, "contest-standings", page); err != nil {
-		return nil, err
-	}
-	before, after, _ := bytes.Cut(bytes.Clone(r.Response().Body()), []byte(boardMark))
-	frame = net.Buffers{before, after}
-	const longestAddress = 200
-	if r.Caller.IsAdmin() || len(key.address) > longestAddress { // an admin's frame also shows alerts
-		return frame, nil
-	}
-	key.address = strings.Clone(key.address)
-	p.frames.mu.Lock()
-	defer p.frames.mu.Unlock()
-	if p.frames.made == nil || len(p.frames.made) >= maxFrames {
-		p.frames.made = map[frameKey]net.Buffers{}
-	}
-	p.frames.made[key] = frame
-	return frame, nil
-}
-
-// staticBoard is a page that needs no other file.
-type staticBoard struct {
-	Name, Language string
-	Style          template.CSS
-	Made           time.Time
-	Board          board
-}
-
-func (p *Pages) exportStandings(r *route.Request) error {
-	c, err := p.service.Contest(r.Caller, contestID(r))
-	if err != nil {
-		return err
-	}
-	standings, err := p.service.AllStandings(r.Caller, c.ID, standingsQuery(r))
-	if err != nil {
-		return err
-	}
-	l := localeOf(r)
-	if r.Params("format") != "html" {
-		return downloadSheet(r, c.Name, standingsSheet(l, standings))
-	}
-	style := slices.Concat(must(fs.ReadFile(assets.Static, "style.css")), must(fs.ReadFile(assets.Static, "contest.css")))
-	page := staticBoard{c.Name, l.Tag, template.CSS(style), time.Now(), newBoard(standings, rowWriter{scored: c.Rules != contest.ICPC})}
-	body, err := l.execute("contest-standings", "static-board", page)
-	if err != nil {
-		return err
-	}
-	r.Download(c.Name + ".html")
-	return r.Send(body)
-}
-
-func standingsSheet(l *locale, s service.Standings) [][]any {
-	word := func(name string) string { return l.term("board", name) }
-	head := []any{word("rank"), word("teamid"), word("team"), word("organization"), word("categories")}
-	if s.Rules == contest.ICPC {
-		head = append(head, word("solved"), word("penalty"))
-	} else {
-		head = append(head, word("total"))
-	}
-	for _, problem := range s.Problems {
-		if head = append(head, problem.Label); s.Rules == contest.ICPC {
-			head = append(head, problem.Label+" "+word("tries"))
-		}
-	}
-	rows := [][]any{head}
-	for _, row := range s.Rows {
-		line := []any{row.Rank, row.Team, row.Name, row.Organization, strings.Join(row.Categories, ", ")}
-		if s.Rules == contest.ICPC {
-			line = append(line, row.Solved, row.Penalty)
-		} else {
-			line = append(line, row.Score)
-		}
-		for _, cell := range row.Cells {
-			if line = append(line, sheetCell(s.Rules, cell)); s.Rules == contest.ICPC {
-				line = append(line, cell.Tries+cell.Pending)
-			}
-		}
-		rows = append(rows, line)
-	}
-	return rows
-}
-
-// sheetCell is the minute of a solve, or a score.
-func sheetCell(rules contest.Kind, cell contest.Cell) any {
-	switch {
-	case rules == contest.ICPC && cell.Solved:
-		return cell.Minute
-	case cell.Pending > 0:
-		return "?"
-	case rules != contest.ICPC && cell.Tries > 0:
-		return cell.Score
-	}
-	return nil
+	return p.frames.get(key, maxFrames, render)
 }

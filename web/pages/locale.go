@@ -3,6 +3,7 @@ package pages
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"html/template"
 	"io/fs"
 	"sync"
@@ -108,8 +109,18 @@ func (l *locale) execute(name, part string, data any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Templates need a deep stack, which the goroutine of an open page's connection would keep.
 	var out bytes.Buffer
-	err = t.ExecuteTemplate(&out, part, data)
+	var rendering sync.WaitGroup
+	rendering.Go(func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic in the template %s: %v", name, cause)
+			}
+		}()
+		err = t.ExecuteTemplate(&out, part, data)
+	})
+	rendering.Wait()
 	return out.Bytes(), err
 }
 

@@ -19,7 +19,8 @@ import (
 type Pages struct {
 	service    *service.Service
 	statements statements
-	frames     frames
+	frames     memo[frameKey, []piece]
+	boards     memo[*byte, packedBoard] // by the first byte of a shared rendering
 }
 
 // New is quick: templates and translations are read when they are first needed.

@@ -38,7 +38,7 @@ func (p *Pages) render(r *route.Request, name string, page any) error {
 	return p.renderWith(r, name, page, nil)
 }
 
-func (p *Pages) renderWith(r *route.Request, name string, page any, n *notice) error {
+func (p *Pages) viewOf(r *route.Request, name string, page any, n *notice) view {
 	v := view{
 		Caller: r.Caller, Locale: localeOf(r), Locales: locales, Alerts: p.service.Alerts(r.Caller),
 		Name: name, Here: "/", Notice: n, Page: page, request: r,
@@ -49,6 +49,11 @@ func (p *Pages) renderWith(r *route.Request, name string, page any, n *notice) e
 	if r.Method() == "GET" {
 		v.Here = r.OriginalURL()
 	}
+	return v
+}
+
+func (p *Pages) renderWith(r *route.Request, name string, page any, n *notice) error {
+	v := p.viewOf(r, name, page, n)
 	t, err := v.Locale.template(name)
 	if err != nil {
 		return err
