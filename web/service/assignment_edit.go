@@ -68,7 +68,7 @@ func (s *Service) addAssignments(ctx context.Context, c Caller, created []*store
 	var classes []string
 	for _, a := range created {
 		course := s.store.Courses.Get(a.Course)
-		if err := cmp.Or(mustBeCurrent(course), checkSchedule(a)); err != nil {
+		if err := cmp.Or(mustBeCurrent(course), checkSchedule(a), s.mustBeWorkable(a, nil)); err != nil {
 			return list, err
 		}
 		if len(s.store.AssignmentsOf(course.ID)) >= maxAssignments {
@@ -177,7 +177,7 @@ func (s *Service) UpdateAssignment(ctx context.Context, c Caller, id uint64, cha
 			if a.ID == id {
 				set(&a.Schedule, change.Schedule)
 			}
-			return checkSchedule(a)
+			return cmp.Or(checkSchedule(a), s.mustBeWorkable(a, s.store.Assignments.Get(a.ID)))
 		})
 	})
 	if err != nil {

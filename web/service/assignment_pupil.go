@@ -52,7 +52,7 @@ func (s *Service) Extend(ctx context.Context, c Caller, id uint64, name string, 
 		default:
 			a.Extensions = with(a.Extensions, pupil, deadline)
 		}
-		return nil
+		return s.mustBeWorkable(a, s.store.Assignments.Get(id))
 	})
 }
 

@@ -70,7 +70,7 @@ func (s *Service) ContestProblems(c Caller, id uint64) ([]ContestProblem, error)
 	}
 	var upsolved map[string]bool
 	if v.upsolves() && v.ownSight() >= SeesVerdict {
-		if upsolved, err = s.store.Solved(c.User.ID); err != nil {
+		if upsolved, err = s.solved(c, c.User.ID); err != nil {
 			return nil, err
 		}
 	}

@@ -213,9 +213,10 @@ func (r *room) attemptsLocked(p *plan) ([]contest.Attempt, error) {
 }
 
 // attemptLocked gives no team to the jury's own submissions, so no board takes them.
+// A virtual run is void once the contest has been moved or extended past its start.
 func (r *room) attemptLocked(p *plan, e *entry) contest.Attempt {
 	a := contest.Attempt{ID: e.id, Problem: p.labels[e.problem], Time: p.Clock.Elapsed(e.time), Language: e.language, Subtasks: e.subtasks}
-	if start, virtual := r.runs[e.user]; virtual && !e.time.Before(start) {
+	if start, virtual := r.runs[e.user]; virtual && p.over(start) && !e.time.Before(start) {
 		a.Team, a.Time = virtualTeam(e.user), e.time.Sub(start)
 	} else if m := p.members[e.user]; m != nil {
 		a.Team = m.Team

@@ -105,7 +105,7 @@ func (s *Service) checkSettings(c Caller, n *ContestSettings, before *store.Cont
 	case min(m.Gold, m.Silver, m.Bronze) < 0 || max(m.Gold, m.Silver, m.Bronze) > maxTeams:
 		return Errorf(Invalid, "There can be from 0 to %d medals of each kind.", maxTeams)
 	}
-	return cmp.Or(checkLine("A contest's name", n.Name, maxContestName), s.checkProblems(c, n, before), s.checkLanguages(n))
+	return cmp.Or(checkLine("A contest's name", n.Name, maxContestName), s.checkProblems(c, n, before), s.checkLanguages(n), s.mustSpareHomework(n, before))
 }
 
 func (s *Service) checkProblems(c Caller, n *ContestSettings, before *store.Contest) error {
@@ -117,9 +117,8 @@ func (s *Service) checkProblems(c Caller, n *ContestSettings, before *store.Cont
 	for i := range n.Problems {
 		p := &n.Problems[i]
 		p.Label = cmp.Or(strings.TrimSpace(p.Label), letter(i))
-		kept := slices.ContainsFunc(before.Problems, func(old store.ContestProblem) bool { return old.ID == p.ID })
 		switch record, known := s.store.Problem(p.ID); {
-		case !kept && (!known || !c.manages(&record) && (!record.Published || !access.practises(&record))):
+		case !hasProblem(before, p.ID) && (!known || !c.manages(&record) && (!record.Published || !access.practises(&record))):
 			return Errorf(Invalid, "There is no problem %.100q that you may use. Import it first.", p.ID)
 		case !contestID.MatchString(p.Label):
 			return Errorf(Invalid, "%.40q cannot label a problem. Use letters and digits, such as A.", p.Label)

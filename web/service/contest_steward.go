@@ -118,9 +118,11 @@ func (s *Service) contestOf(event string) *plan {
 
 // owns reports whether a contest's director manages one of its problems. Only then does the
 // contest keep it from outsiders and show its tests to the jury: borrowing a problem gives no power over it.
-func (p *plan) owns(id string) bool {
-	record, _ := p.room.service.store.Problem(id)
-	return p.Owner == 0 || record.Owner == p.Owner
+func (p *plan) owns(id string) bool { return p.room.service.ownedBy(p.Contest, id) }
+
+func (s *Service) ownedBy(c *store.Contest, problem string) bool {
+	record, _ := s.store.Problem(problem)
+	return c.Owner == 0 || record.Owner == c.Owner
 }
 
 // secret reports whether the contest keeps its problems to itself. Under OI rules that

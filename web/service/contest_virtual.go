@@ -32,7 +32,7 @@ func (v visit) virtualClock() contest.Clock {
 		return clock
 	}
 	runs, _ := v.room.service.store.Papers.VirtualRuns.All(v.ID) // a damaged record shows in the standings
-	if at, found := slices.BinarySearchFunc(runs, v.caller.User.ID, func(r store.VirtualRun, user uint64) int { return cmp.Compare(r.User, user) }); found {
+	if at, found := slices.BinarySearchFunc(runs, v.caller.User.ID, func(r store.VirtualRun, user uint64) int { return cmp.Compare(r.User, user) }); found && v.over(runs[at].Start) {
 		clock.Start = runs[at].Start
 	}
 	return clock

@@ -97,7 +97,7 @@ func (s *Service) Problems(ctx context.Context, c Caller, q ProblemQuery) (Probl
 	if err != nil || s.gate.Degraded() {
 		return list, err
 	}
-	solved, err := s.store.Solved(c.User.ID)
+	solved, err := s.solved(c, c.User.ID)
 	for i := range list.Problems {
 		// A contest that lends a problem may be keeping its verdicts secret.
 		if p, _ := s.store.Problem(list.Problems[i].ID); access.practises(&p) {

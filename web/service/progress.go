@@ -3,7 +3,9 @@ package service
 import (
 	"slices"
 	"strings"
+	"time"
 
+	"gavel/judge/contest"
 	"gavel/store"
 )
 
@@ -33,7 +35,7 @@ func (s *Service) Progress(c Caller, name string, page Page) (Progress, error) {
 	if err != nil {
 		return Progress{}, err
 	}
-	tried, err := s.store.Solved(user.ID)
+	tried, err := s.solved(c, user.ID)
 	access := s.access(c)
 	solved, unsolved := access.practised(func(p *store.Problem) bool { return tried[p.ID] }), access.practised(func(p *store.Problem) bool {
 		done, begun := tried[p.ID]
@@ -44,6 +46,25 @@ func (s *Service) Progress(c Caller, name string, page Page) (Progress, error) {
 		Person: s.person(user.ID), Solved: mapped(paged(solved, page), summary), Unsolved: mapped(paged(unsolved, page), summary),
 		SolvedCount: len(solved), UnsolvedCount: len(unsolved), Tags: paged(countTags(solved), Page{}),
 	}, err
+}
+
+// solved tells of each problem that a user has tried whether it is solved. It leaves
+// out those of the user's contests whose results the caller may not know yet.
+func (s *Service) solved(c Caller, user uint64) (map[string]bool, error) {
+	tried, err := s.store.Solved(user)
+	now := time.Now()
+	for p := range s.plans {
+		if m := p.members[user]; m == nil || m.Team == "" || p.revealed(now) || p.Clock.Phase(now, 0) == contest.Before {
+			continue
+		}
+		if v := p.visitAt(c, now); v.role.SeesThrough() || c.User.ID == user && v.ownSight() >= SeesVerdict {
+			continue
+		}
+		for id := range p.labels {
+			delete(tried, id)
+		}
+	}
+	return tried, err
 }
 
 // TagList is a page of tags, the commonest first.

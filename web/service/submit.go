@@ -53,7 +53,10 @@ func (s *Service) submit(ctx context.Context, c Caller, problemID string, source
 	if err != nil {
 		return Submission{}, err
 	}
-	if event == "" && !access.practises(&p) || s.contestOf(event) == nil && access.grants[p.ID]&withheld != 0 && !access.seesTests(&p) {
+	// Homework or a contest that is over would tell what the problem's present contest does not.
+	own := s.contestOf(event)
+	elsewhere := own == nil || !own.visitAt(c, arrived).secret()
+	if event == "" && !access.practises(&p) || elsewhere && access.grants[p.ID]&withheld != 0 && !access.seesTests(&p) {
 		return Submission{}, Errorf(Forbidden, "This problem takes no practice submissions at present. Submit it in its contest.")
 	}
 	if err := cmp.Or(mustHaveTests(content), s.checkSource(*s.adapted(event, content), &source)); err != nil {

@@ -1,0 +1,64 @@
+package web_test
+
+import (
+	"net/http"
+	"testing"
+	"time"
+)
+
+func TestAnEarlierContestTellsNothingOfItsProblemInALaterOne(t *testing.T) {
+	s, _ := start(t, unlimited)
+	r := newRound(t, s, nil)
+	r.act("end").Want(http.StatusOK)
+	s.Admin.Do(post, contests, object{"name": "Final", "rules": "oi", "start": time.Now(), "length": "1h", "problems": []object{{"id": "sum"}}}).Want(http.StatusCreated)
+	final := *r
+	final.path, final.jury = contests+"/2", s.Admin
+	for _, name := range []string{"red", "jury"} {
+		s.Admin.Do(put, final.path+"/members/"+name, object{"role": "team"}).Want(http.StatusNoContent)
+	}
+	final.try(r.red, adder)
+
+	lacks(t, r.red.Get(r.path+"/problems").Want(http.StatusOK), "solved")
+	r.red.Do(post, r.path+"/virtual", nil).Want(http.StatusCreated)
+	equal(t, "a virtual try", r.send(r.red, adder).Status, http.StatusForbidden)
+	equal(t, "a try by its jury", r.send(r.jury, adder).Status, http.StatusForbidden)
+}
+
+func TestATeachersProgressPageKeepsTheFreeze(t *testing.T) {
+	c := newClassroom(t)
+	r := newRound(t, c.Server, nil)
+	c.Admin.Do(post, "/api/v1/courses/1/members", object{"names": []string{"red"}}).Want(http.StatusOK)
+	r.freeze()
+	r.try(r.red, adder)
+	r.act("end").Want(http.StatusOK)
+	const progress = "/api/v1/users/red/progress"
+	c.teacher.Get(progress).Want(http.StatusOK, `"solved_count":0`, `"unsolved_count":0`)
+	r.red.Get(progress).Want(http.StatusOK, `"solved_count":1`)
+	r.act("thaw").Want(http.StatusOK)
+	c.teacher.Get(progress).Want(http.StatusOK, `"solved_count":1`)
+}
+
+func TestAVirtualRunTakesNothingFromAContestThatGoesOn(t *testing.T) {
+	s, _ := start(t, unlimited)
+	r := newRound(t, s, object{"start": in(-24 * time.Hour)}) // a slip in the date
+	r.red.Do(post, r.path+"/virtual", nil).Want(http.StatusCreated)
+	r.change(object{"start": in(-time.Hour)})
+	r.try(r.red, adder)
+	r.want(r.jury, "1 red +1", "2 blue -0")
+	r.act("end").Want(http.StatusOK)
+	r.want(r.red, "1 red +1", "2 blue -0")
+}
+
+func TestAContestAndHomeworkDoNotShareAProblemAtOneTime(t *testing.T) {
+	c := newClassroom(t)
+	c.assign(paper("set", 1, object{"deadline": in(time.Hour)}))
+	settings := object{"name": "Final", "start": in(48 * time.Hour), "length": "1h", "problems": []object{{"id": "set"}}}
+	c.Admin.Do(post, contests, settings).Want(http.StatusConflict, "homework")
+	judged(c.ada, adder)
+
+	c.reschedule(object{"deadline": time.Now()})
+	c.Admin.Do(post, contests, settings).Want(http.StatusCreated)
+	c.teacher.Do(post, "/api/v1/assignments", paper("set", 1, object{"deadline": in(time.Hour)})).Want(http.StatusConflict, "contest")
+	c.teacher.Do(patch, "/api/v1/assignments/1", object{"schedule": object{"start": in(-time.Hour), "deadline": in(time.Hour)}}).Want(http.StatusConflict, "contest")
+	c.assign(paper("set", 1, object{"start": in(50 * time.Hour), "deadline": in(60 * time.Hour)}))
+}

@@ -1,0 +1,61 @@
+package service
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"gavel/judge/contest"
+	"gavel/store"
+)
+
+// A contest keeps its problems from the moment it has them until its end. Homework on
+// one of them could not be handed in meanwhile, so whichever comes second is refused.
+
+// blocks reports whether a contest that has a problem would keep it from an assignment's pupils while they may work.
+func (s *Service) blocks(c *store.Contest, problem string, a *store.Assignment, now time.Time) bool {
+	if !slices.Contains(a.ProblemIDs(), problem) || c.Clock.Phase(now, 0) == contest.Ended {
+		return false
+	}
+	if end := c.Clock.Instant(c.Clock.Length); !end.IsZero() && !a.Start.Before(end) {
+		return false
+	}
+	last := a.Schedule
+	for _, deadline := range a.Extensions {
+		last = last.Extended(deadline)
+	}
+	// A borrowed problem is kept only from the teams, who are their director's pupils.
+	course := s.store.Courses.Get(a.Course)
+	return !course.Archived && last.Phase(now) != contest.HomeworkClosed && (s.ownedBy(c, problem) || slices.Contains(course.Teachers, c.Owner))
+}
+
+// mustSpareHomework refuses a contest a new problem on which pupils still have work to hand in.
+func (s *Service) mustSpareHomework(n *ContestSettings, before *store.Contest) error {
+	after, now := *before, time.Now()
+	n.applyTo(&after, now)
+	for _, p := range n.Problems {
+		blocked := func(a *store.Assignment) bool { return s.blocks(&after, p.ID, a, now) }
+		if !hasProblem(before, p.ID) && slices.ContainsFunc(s.store.Assignments.All(), blocked) {
+			return Errorf(Conflict, "The problem %q is in homework or an exam that has not closed, and a contest would keep it from those pupils. Add it after that has closed.", p.ID)
+		}
+	}
+	return nil
+}
+
+// mustBeWorkable refuses an assignment that a contest would block, unless it did before the change. before is nil for a new one.
+func (s *Service) mustBeWorkable(a, before *store.Assignment) error {
+	now := time.Now()
+	before = cmp.Or(before, &store.Assignment{})
+	for _, c := range s.store.Contests.All() {
+		for _, p := range c.Problems {
+			if s.blocks(c, p.ID, a, now) && !s.blocks(c, p.ID, before, now) {
+				return Errorf(Conflict, "The problem %q is in a contest, which keeps it from pupils until its end. Choose another, or start after that.", p.ID)
+			}
+		}
+	}
+	return nil
+}
+
+func hasProblem(c *store.Contest, id string) bool {
+	return slices.ContainsFunc(c.Problems, func(p store.ContestProblem) bool { return p.ID == id })
+}
