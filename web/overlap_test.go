@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"net/http"
+	"net/url"
 	"testing"
 	"time"
 )
@@ -61,4 +62,32 @@ func TestAContestAndHomeworkDoNotShareAProblemAtOneTime(t *testing.T) {
 	c.teacher.Do(post, "/api/v1/assignments", paper("set", 1, object{"deadline": in(time.Hour)})).Want(http.StatusConflict, "contest")
 	c.teacher.Do(patch, "/api/v1/assignments/1", object{"schedule": object{"start": in(-time.Hour), "deadline": in(time.Hour)}}).Want(http.StatusConflict, "contest")
 	c.assign(paper("set", 1, object{"start": in(50 * time.Hour), "deadline": in(60 * time.Hour)}))
+}
+
+func TestAnExamHidesTheCodeOfAContestThatAPupilStaffed(t *testing.T) {
+	c := newClassroom(t)
+	r := newRound(t, c.Server, nil)
+	r.try(r.red, adder)
+	r.red.Do(post, r.path+"/prints", []byte(adder)).Want(http.StatusCreated)
+	r.act("end").Want(http.StatusOK)
+	c.Admin.Do(post, "/api/v1/courses/1/members", object{"names": []string{"jury", "runner"}}).Want(http.StatusOK)
+	exam := paper("set", 1, object{"deadline": in(time.Hour)})
+	exam["exam"], exam["hide_earlier"] = true, true
+	c.assign(exam)
+	for _, status := range []int{http.StatusForbidden, http.StatusOK} {
+		equal(t, "the sources", r.jury.Get(r.path+"/sources").Status, status)
+		equal(t, "a print", r.runner.Get(r.path+"/prints/1").Status, status)
+		c.reschedule(object{"deadline": time.Now()})
+	}
+}
+
+func TestARunOnTheSamplesHasTheContestsFlags(t *testing.T) {
+	s, _ := start(t, unlimited)
+	s.AddProblem("tool", map[string]string{
+		"problem.yaml": "name: Tool\n", "problem_statement/problem.en.md": "Add.", ".timelimit": "2",
+		"data/sample/1.in": "1 2\n", "data/sample/1.ans": "3\n", "data/secret/1.in": "20 22\n", "data/secret/1.ans": "42\n",
+	})
+	r := newRound(t, s, object{"problems": []object{{"id": "tool"}}, "languages": []object{{"id": "c", "flags": []string{"-DSUM=3"}}}})
+	form := url.Values{"language": {"c"}, "code": {"#include <stdio.h>\nint main(){printf(\"%d\",SUM);}"}}
+	r.red.Do(post, "/problems/tool/run?samples=1", []byte(form.Encode()), "Content-Type", "application/x-www-form-urlencoded").Want(http.StatusOK, "Sample 1", "Accepted")
 }

@@ -62,6 +62,9 @@ func (s *Service) ContestFeed(c Caller, id uint64) (func(io.Writer) error, error
 // A file's path is TEAM/LABEL/SUBMISSION-VERDICT/NAME.
 func (s *Service) ContestSources(c Caller, id uint64) (func(io.Writer) error, error) {
 	v, err := s.enter(c, id, ContestRole.Judges)
+	if err == nil {
+		err = v.mustBeUnconfined()
+	}
 	if err != nil {
 		return nil, err
 	}

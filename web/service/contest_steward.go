@@ -131,9 +131,9 @@ func (v visit) secret() bool {
 	return !v.over(v.now) || v.Rules.Kind == contest.OI && v.frozen(v.now)
 }
 
-// mustBeUnconfined keeps a team in another event's lockdown from what it left in this contest.
+// mustBeUnconfined keeps whoever is in another event's lockdown from what was left in this contest.
 func (v visit) mustBeUnconfined() error {
-	if v.role != AsTeam {
+	if v.role == AsVisitor {
 		return nil
 	}
 	if events := v.room.service.access(v.caller).confinedTo; events != nil && !slices.Contains(events, v.Event()) {

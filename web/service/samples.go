@@ -24,7 +24,7 @@ func (s *Service) RunSamples(ctx context.Context, c Caller, problemID string, so
 	if err != nil {
 		return verdict.Result{}, err
 	}
-	cut := *content
+	cut := *s.asInContest(c, problemID, content)
 	cut.Tests, cut.Grader, cut.Scoring = problem.Group{}, nil, problem.PassFail
 	samples := sampleTests(content)
 	for _, test := range samples[:min(len(samples), maxSamplesRun)] {
