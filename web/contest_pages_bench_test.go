@@ -38,7 +38,7 @@ func BenchmarkStandingsPage(b *testing.B) {
 		return median(times)
 	}
 	// Any traffic lets the heap grow to the collector's goal, which is no cost of open pages.
-	flood(b, r.URL, 30_000, http.StatusOK, func(int) []byte { return request("/standings", 0) })
+	flood(b, r.URL, 30_000, http.StatusOK, func(n int) []byte { return request("/standings", n%200) })
 	metrics := map[string]float64{"judging-ms": judging()}
 
 	// Each reader asks for the page, for the next change, and for five more boards, and reads nothing.
