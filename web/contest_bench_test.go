@@ -1,7 +1,6 @@
 package web_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -10,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -66,18 +64,8 @@ func fillContest(b *testing.B, dir string) []string {
 // 100 ms from a verdict to the standings, 200 ms for a recomputation, 10,000 pages of 100 rows
 // a second while verdicts arrive, and 100 MB for 2,000 waiting readers, who may not slow judging.
 func BenchmarkLargeContest(b *testing.B) {
-	s := startWarm(b, servertest.Options{Config: unlimited + "admit.rules.tenant.off = true\n"})
-	var columns []object
-	for i := range largeProblems {
-		s.AddProblem(fmt.Sprint("p", i), sumTests)
-		columns = append(columns, object{"id": fmt.Sprint("p", i)})
-	}
-	s.Admin.Do(post, contests, object{"name": "Large", "start": time.Now().Add(-3 * time.Hour), "length": "5:00:00", "freeze": "1:00:00", "problems": columns}).Want(http.StatusCreated)
-	s.Stop()
-	tokens := fillContest(b, s.Data)
-	s.Start()
-	s.WaitReady()
-	r, metrics := &round{Server: s, tb: b, path: contests + "/1"}, map[string]float64{}
+	r, tokens := startLargeContest(b)
+	s, metrics := r.Server, map[string]float64{}
 	team := func(i int) *servertest.Client {
 		c := s.Anonymous()
 		c.Authorization = "Bearer " + tokens[i%largeTeams]
@@ -137,18 +125,10 @@ func BenchmarkLargeContest(b *testing.B) {
 		check(b, conn.Close())
 	}
 
-	flooding, stop := context.WithCancel(b.Context())
-	var verdicts sync.WaitGroup
-	solvedBefore := solved
-	verdicts.Go(func() {
-		for flooding.Err() == nil {
-			solve()
-		}
-	})
+	solvedBefore, stop := solved, repeatedly(b, func() { solve() })
 	metrics["pages/s"], _ = flood(b, s.URL, 60_000, http.StatusOK, func(n int) []byte { return page("/standings", n, "gzip") })
 	metrics["plain-pages/s"], _ = flood(b, s.URL, 20_000, http.StatusOK, func(n int) []byte { return page("/standings", n, "identity") })
 	stop()
-	verdicts.Wait()
 	metrics["verdicts-meanwhile"] = float64(solved - solvedBefore)
 	empty, _ := flood(b, startBaseline(b), 60_000, http.StatusOK, func(int) []byte { return rawPost("/empty", "", "", "") })
 	metrics["empty-handler/s"], metrics["pages/empty"] = empty, metrics["pages/s"]/empty

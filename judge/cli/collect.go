@@ -75,7 +75,7 @@ func (c *collectCommand) judgeRound(ctx context.Context, j *judge.Judge, problem
 	}
 	round, err := collect.Read(c.Folder, tasks, c.Layout, j.Languages())
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", c.Folder, err)
 	}
 	var done atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
@@ -122,20 +122,20 @@ func printRound(round *collect.Round) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	// The name comes last, since wide characters would push later columns out of line.
 	fmt.Fprintf(table, "rank\ttotal\t%s\tcontestant\n", printable(strings.Join(round.Problems, "\t")))
-	remarks := ""
+	var remarks strings.Builder
 	for _, c := range round.Contestants {
 		fmt.Fprintf(table, "%d\t%s\t", c.Rank, score(c.Total))
 		for i, e := range c.Entries {
 			fmt.Fprint(table, score(e.Score), "\t")
 			if remark := e.Remark(); remark != "" {
-				remarks += fmt.Sprintf("\n%s, %s: %s", c.Name, round.Problems[i], remark)
+				fmt.Fprintf(&remarks, "\n%s, %s: %s", c.Name, round.Problems[i], remark)
 			}
 		}
 		fmt.Fprintln(table, printable(c.Name))
 	}
 	err := table.Flush()
-	if remarks != "" {
-		fmt.Println(printable(remarks))
+	if remarks.Len() > 0 {
+		fmt.Println(printable(remarks.String()))
 	}
 	return err
 }
