@@ -14,10 +14,13 @@ import (
 	"time"
 )
 
+// editorFormat marks a problem that came from no package.
+const editorFormat = "editor"
+
 // New returns a problem that has nothing yet, with the settings of plain tests.
 func New(name string) *Problem {
 	return &Problem{
-		Name: name, Title: name, Format: "editor", Scoring: PerTest, MaxScore: fullScore,
+		Name: name, Title: name, Format: editorFormat, Scoring: PerTest, MaxScore: fullScore,
 		Limits: Limits{Time: time.Second, Memory: 256 * mib, Output: 64 * mib},
 	}
 }
@@ -97,6 +100,21 @@ func (g *Group) rescale(points float64) {
 	}
 }
 
+// weighTests gives the tests of a problem written here equal weights. Samples get none
+// beside hidden tests, or printing a sample's output would earn a part of the grade.
+func (p *Problem) weighTests() {
+	if p.Format != editorFormat || !p.Tests.isFlat() {
+		return
+	}
+	tests := slices.Collect(p.Tests.All())
+	hidden := slices.ContainsFunc(tests, func(t *Test) bool { return !t.Sample })
+	for _, t := range tests {
+		if t.Points = 1; t.Sample && hidden {
+			t.Points = 0
+		}
+	}
+}
+
 // PutTests takes in tests that have only a name, files and the mark Sample. The
 // files of one whose name is known replace that test's, but a new input never keeps
 // an old answer. A new test is judged like its neighbours, and shares their points.
@@ -130,6 +148,7 @@ func (p *Problem) PutTests(tests []*Test) error {
 		worth[&p.Tests] = p.MaxScore
 	}
 	for group, points := range worth {
+		p.weighTests()
 		group.rescale(points)
 		if group.isFlat() {
 			slices.SortStableFunc(group.Members, func(a, b Member) int { return compareTests(a.Test, b.Test) })
@@ -221,6 +240,7 @@ func (p *Problem) RemoveTest(t *Test) error {
 	}
 	points := group.ownPoints()
 	group.Members = slices.DeleteFunc(group.Members, func(m Member) bool { return m.Test == t })
+	p.weighTests()
 	if group.rescale(points); group.Aggregation == Sum && points > 0 && group.ownPoints() == 0 {
 		return fmt.Errorf("no other test beside %s has points: add another first", t.Name)
 	}

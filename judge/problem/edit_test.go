@@ -115,3 +115,20 @@ func TestReadDropped(t *testing.T) {
 		t.Errorf("got %+v", dropped)
 	}
 }
+
+func TestSamplesEarnNothing(t *testing.T) {
+	p, file := New("a"), File{Name: "x", Hash: "x"}
+	points := func() (all []float64) {
+		for test := range p.Tests.All() {
+			all = append(all, test.Points)
+		}
+		return all
+	}
+	if err := p.SetSamples([]Sample{{Input: file, Output: file}}); err != nil || !slices.Equal(points(), []float64{100}) {
+		t.Errorf("a lone sample: %v, %v", points(), err)
+	}
+	err := p.PutTests([]*Test{{Name: "1", Input: file, Answer: file}, {Name: "2", Input: file, Answer: file}})
+	if err != nil || !slices.Equal(points(), []float64{0, 50, 50}) {
+		t.Errorf("with hidden tests: %v, %v", points(), err)
+	}
+}

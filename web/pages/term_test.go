@@ -97,7 +97,7 @@ func (m *term) writeProblem() {
 func (m *term) putTest(input, answer string) {
 	b := m.teacher
 	b.open("/problems/add/tests")
-	b.attach("big.in", input, "big.out", answer)
+	b.attach("big.in", input, "big.out", answer, "small.in", "2 2\n", "small.out", "4\n")
 	b.click("#upload .primary")
 	b.see("#uploaded", "")
 }
