@@ -91,3 +91,20 @@ func TestARunOnTheSamplesHasTheContestsFlags(t *testing.T) {
 	form := url.Values{"language": {"c"}, "code": {"#include <stdio.h>\nint main(){printf(\"%d\",SUM);}"}}
 	r.red.Do(post, "/problems/tool/run?samples=1", []byte(form.Encode()), "Content-Type", "application/x-www-form-urlencoded").Want(http.StatusOK, "Sample 1", "Accepted")
 }
+
+func TestATrainingRoundTellsNoMoreThanAContestBesideIt(t *testing.T) {
+	s, _ := start(t, unlimited)
+	r := newRound(t, s, object{"rules": "ioi"})
+	s.Admin.Do(post, contests, object{"name": "Final", "rules": "oi", "length": "1h", "problems": []object{{"id": "sum"}}}).Want(http.StatusCreated)
+	final := *r
+	final.path, final.jury = contests+"/2", s.Admin
+	s.Admin.Do(put, final.path+"/members/red", object{"role": "team"}).Want(http.StatusNoContent)
+	r.send(r.red, adder).Want(http.StatusAccepted)
+
+	final.act("start").Want(http.StatusOK)
+	r.send(r.red, adder).Want(http.StatusForbidden)
+	r.send(r.blue, adder).Want(http.StatusAccepted)
+	final.send(r.red, adder).Want(http.StatusAccepted)
+	final.act("end").Want(http.StatusOK)
+	r.send(r.red, adder).Want(http.StatusAccepted)
+}

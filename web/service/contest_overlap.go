@@ -56,6 +56,18 @@ func (s *Service) mustBeWorkable(a, before *store.Assignment) error {
 	return nil
 }
 
+// mustTellNoMore refuses a problem on which the visitor is competing in a contest that tells teams less than this one.
+func (v visit) mustTellNoMore(problem string) error {
+	for p := range v.room.service.plans {
+		other := p.visitAt(v.caller, v.now)
+		competes := other.role == AsTeam && p.labels[problem] != "" && other.phase() != contest.Before && !p.over(v.now)
+		if competes && (v.role.Judges() || other.ownSight() < v.ownSight()) {
+			return Errorf(Forbidden, "This problem is in the contest %q too. Submit it there until that ends.", p.Name)
+		}
+	}
+	return nil
+}
+
 func hasProblem(c *store.Contest, id string) bool {
 	return slices.ContainsFunc(c.Problems, func(p store.ContestProblem) bool { return p.ID == id })
 }

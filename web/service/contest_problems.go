@@ -170,7 +170,8 @@ func (s *Service) SubmitToContest(ctx context.Context, c Caller, id uint64, labe
 	}
 	refusal := v.chooseLanguage(column.ID, &source)
 	return s.submit(ctx, c, column.ID, source, func(arrived time.Time) (string, error) {
-		return v.Event(), cmp.Or(cmp.Or(s.plan(id), v.plan).visitAt(c, arrived).mustTakeWork(), refusal)
+		v := cmp.Or(s.plan(id), v.plan).visitAt(c, arrived)
+		return v.Event(), cmp.Or(v.mustTakeWork(), v.mustTellNoMore(column.ID), refusal)
 	})
 }
 
