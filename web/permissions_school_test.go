@@ -129,6 +129,7 @@ func judgeRows(w *world) []row {
 		{route: "POST /api/v1/submissions", who: "all", body: unrunnable("sum"), mayFail: true},
 		{route: "POST /api/v1/submissions", who: staff, body: unrunnable("draft"), mayFail: true},
 		{route: "POST /api/v1/runs", who: class, body: unrunnable("set"), mayFail: true},
+		{route: "POST /api/v1/runs/samples", who: class, body: unrunnable("set"), mayFail: true},
 		{route: "GET /api/v1/submissions", who: "all"},
 		{route: "GET /api/v1/submissions", who: readers, path: submissions + "?user=ada"},
 		{route: "GET /api/v1/submissions/by-key", who: "ada", path: submissions + "/by-key?key=k", before: func() {

@@ -132,3 +132,13 @@ func TestAnIdempotencyKeySubmitsOnceAndSpendsNoQuota(t *testing.T) {
 	send(s.Admin, adder).Want(http.StatusAccepted, `"id":2,`)
 	equal(t, "with the quota that is left", ada.Submit("sum", "python", adder), 3)
 }
+
+func TestRunOnSamples(t *testing.T) {
+	s := servertest.Start(t, servertest.Options{SkipExamples: true})
+	s.AddProblem("sum", map[string]string{"sample1.in": "1 2\n", "sample1.out": "3\n", "1.in": "2 2\n", "1.out": "4\n"})
+	result := s.NewUser("ada", "student").Do(http.MethodPost, "/api/v1/runs/samples",
+		servertest.Object{"problem": "sum", "language": "python", "source": "print(4)"}).Want(http.StatusOK).Submission()
+	if result.Verdict != "WA" || len(result.Tests) != 1 || result.Tests[0].Detail == "" {
+		t.Errorf("%+v", result)
+	}
+}

@@ -62,6 +62,7 @@ func (a api) submissionRoutes() []route.Route {
 			})),
 		endpoint("DELETE /submissions/:id/comments/:comment", service.OpManage, ok, "Delete a comment", numbered(kind, a.deleteComment)),
 		takingDraft(raw("POST /runs", service.OpRun, ok, "Run a source on one's own input", "", "", a.run)),
+		takingDraft(raw("POST /runs/samples", service.OpRun, ok, "Judge a source on a problem's samples", "", "", a.runSamples)),
 	}
 }
 
@@ -93,6 +94,14 @@ func (a api) run(r *route.Request, _ none) (runOutput, error) {
 	}
 	out, err := a.CustomRun(r.Scope(), r.Caller, string(d.Problem), source, []byte(d.Input))
 	return runOutput{out.Verdict, out.Message, string(out.Stdout), string(out.Stderr), out.ExitCode, out.TimeMS, out.MemoryKB}, err
+}
+
+func (a api) runSamples(r *route.Request, _ none) (verdict.Result, error) {
+	d, source, err := readDraft(r)
+	if err != nil {
+		return verdict.Result{}, err
+	}
+	return a.RunSamples(r.Scope(), r.Caller, string(d.Problem), source)
 }
 
 func (a api) submission(r *route.Request, id uint64, q watchQuery) (service.Submission, error) {
