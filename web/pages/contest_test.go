@@ -112,6 +112,9 @@ func (d *contestDay) start() {
 	d.director.follow("#control [value=start]")
 	d.ants.see("#problems", "twice")
 	d.ants.see(".countdown", "04:5")
+	// The team's clock jumps while its tab is in the background. On its return, the server's word holds.
+	d.ants.until(`(now => (Date.now = () => now() + 3600e3, document.dispatchEvent(new Event("visibilitychange"))))(Date.now)`, "true")
+	d.ants.until(`(shown => (window.ticked ??= performance.now() + 600) < performance.now() && shown)(document.querySelector(".countdown").innerText)`, "04:5")
 	d.ants.follow("#problems a")
 	d.bees.Get(d.ants.until(`document.querySelector(".sample a").pathname`, "/files/")).Want(http.StatusOK, "1 2")
 	d.submit("A", "print(0)", "Wrong answer")
