@@ -33,10 +33,20 @@ type Output struct {
 }
 
 // Run compiles and runs a trial. Cancelling ctx kills it.
-func (j *Judge) Run(ctx context.Context, trial Trial) (_ Output, err error) {
+func (j *Judge) Run(ctx context.Context, trial Trial) (Output, error) {
 	p := *cmp.Or(trial.Problem, &problem.Problem{})
 	p.Limits = orLimits(trial.Limits, p.Limits)
-	s := &submission{work: j.newWork(trial.Turns), Job: Job{Problem: &p, Source: trial.Source}}
+	return j.compileAndTry(ctx, Job{Problem: &p, Source: trial.Source, Turns: trial.Turns}, &problem.Test{}, sandbox.Bytes("", trial.Input))
+}
+
+// Inspect runs a job's source on one of its problem's tests, checks nothing, and returns
+// what it wrote. The problem must be neither interactive nor output-only.
+func (j *Judge) Inspect(ctx context.Context, job Job, test *problem.Test) (Output, error) {
+	return j.compileAndTry(ctx, job, test, onDisk(test.Input))
+}
+
+func (j *Judge) compileAndTry(ctx context.Context, job Job, test *problem.Test, input sandbox.File) (_ Output, err error) {
+	s := &submission{work: j.newWork(job.Turns), Job: job}
 	defer s.finish(&err)
 	err = s.compileCode(ctx)
 	if failure, refused := errors.AsType[*language.CompileError](err); refused {
@@ -45,7 +55,7 @@ func (j *Judge) Run(ctx context.Context, trial Trial) (_ Output, err error) {
 	if err != nil {
 		return Output{}, err
 	}
-	return s.try(ctx, &problem.Test{}, sandbox.Bytes("", trial.Input))
+	return s.try(ctx, test, input)
 }
 
 // try runs the submission once, in a turn of its own, and checks nothing.
