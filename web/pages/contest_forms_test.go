@@ -65,3 +65,14 @@ func TestScoredContestsByPlainForms(t *testing.T) {
 		change("/control", "do=end")
 	}
 }
+
+func TestOldSettingsFormKeepsAnExtension(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t, servertest.Options{SkipExamples: true, Config: neverOverloaded})
+	const form = "name=Cup&rules=icpc&language=python&start=2099-03-01T09:00&shown-length=3:00:00&length="
+	postForm(s.Admin, "/contests/new", form+"3:00:00").Want(http.StatusSeeOther)
+	s.Admin.Get("/contests/1/settings").Want(http.StatusOK, `name="shown-length" value="3:00:00"`)
+	postForm(s.Admin, "/contests/1/settings", form+"4:00:00").Want(http.StatusSeeOther)
+	postForm(s.Admin, "/contests/1/settings", form+"3:00:00").Want(http.StatusSeeOther)
+	s.Admin.Get("/contests/1/settings").Want(http.StatusOK, `name="length" value="4:00:00"`)
+}

@@ -167,6 +167,10 @@ func (p *Pages) updateContest(r *route.Request) (string, error) {
 	if err = cmp.Or(err, mistake); err != nil {
 		return "", err
 	}
+	// A length that was left as shown must not undo an extension made since.
+	if r.FormValue("length") == r.FormValue("shown-length") {
+		settings.Length = old.Length
+	}
 	// The form shows whole seconds, and a contest that was ended by hand has a finer length.
 	if span(settings.Length) == span(old.Length) && span(settings.Freeze) == span(old.Freeze) {
 		settings.Length, settings.Freeze = old.Length, old.Freeze
