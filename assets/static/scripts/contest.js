@@ -90,8 +90,10 @@ function inUse(element) {
 
 async function follow() {
   for (let seen = 0; ; ) {
+    // A tab that has just come back needs the time now.
+    const query = waits() && !request.signal.aborted ? seen : 0;
     request = new AbortController();
-    const html = await load(`${path}/news?seen=${waits() ? seen : 0}`, request);
+    const html = await load(`${path}/news?seen=${query}`, request);
     seen = 0;
     if (html !== null) {
       news.innerHTML = html;
