@@ -74,7 +74,7 @@ func TestATeacherSetsAndMendsAProblem(t *testing.T) {
 			press("#upload button")
 			b.see("#offer", "rejudge")
 			b.follow("#offer button")
-			b.see("#changes", "ann\tWrong answer 50\tAccepted 100")
+			b.see("#changes", "ann\tWrong answer 0\tAccepted 100")
 
 			b.open("/problems/p1/edit")
 			b.follow("#save")
