@@ -101,6 +101,9 @@ func (s *submission) converse(ctx context.Context, slot *slot, p *pass, relay fu
 	}
 	command := s.command(p)
 	hearing.command.Limits.Wall += command.Limits.Wall
+	if !p.patient { // They take turns, and waking another core costs more than the exchange.
+		command.Cores, hearing.command.Cores = slot.core, slot.core
+	}
 	held, err := connect(command, hearing.command)
 	if err == nil && relay != nil {
 		hearing.command.Stdin, err = through(relay, hearing.command.Stdin)

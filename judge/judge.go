@@ -62,7 +62,7 @@ func Open(settings Settings) (_ *Judge, err error) {
 		return nil, err
 	}
 	j.compiler = language.NewCompiler(j.sandbox, cache, cmp.Or(settings.CacheMiB, defaultCacheMiB)<<20)
-	j.slots = newSlots(j.sandbox, cmp.Or(settings.Slots, physicalCores()))
+	j.slots = newSlots(j.sandbox, settings.Slots)
 	return j, j.slots.start()
 }
 

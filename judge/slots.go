@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -20,6 +21,7 @@ import (
 // own, so that an interactor can run beside a submission and out of its reach.
 type slot struct {
 	author, jury *sandbox.Box
+	core         []int // the one that its interactions run on
 	lastUser     *work
 }
 
@@ -33,11 +35,14 @@ type slots struct {
 	idle  []*slot
 }
 
+// newSlots makes count slots, or for 0 one for each physical core within a container's CPU quota.
 func newSlots(s *sandbox.Sandbox, count int) *slots {
+	cores := physicalCores()
+	count = cmp.Or(count, min(len(cores), runtime.GOMAXPROCS(0)))
 	pool := &slots{count: count, inOrder: semaphore.NewWeighted(int64(count))}
 	pool.freed.L = &pool.mu
-	for range count {
-		pool.idle = append(pool.idle, &slot{author: s.NewBox(), jury: s.NewBox()})
+	for i := range count {
+		pool.idle = append(pool.idle, &slot{author: s.NewBox(), jury: s.NewBox(), core: cores[(os.Getpid()+i)%len(cores)]})
 	}
 	return pool
 }
@@ -96,25 +101,27 @@ func (p *slots) close() {
 	closing.Wait()
 }
 
-// physicalCores counts the cores that we may use, and not their extra threads,
-// which would slow each other's programs down.
-func physicalCores() int {
+// physicalCores lists the cores that we may use, each as its threads, which
+// would slow each other's programs down.
+func physicalCores() (cores [][]int) {
 	var allowed unix.CPUSet
 	if unix.SchedGetaffinity(0, &allowed) != nil {
-		return runtime.GOMAXPROCS(0)
+		return make([][]int, runtime.NumCPU())
 	}
-	cores := map[string]bool{}
+	places := map[string]int{}
 	for cpu, left := 0, allowed.Count(); left > 0; cpu++ {
-		if allowed.IsSet(cpu) {
-			siblings, err := os.ReadFile(fmt.Sprintf("/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu))
-			if err != nil {
-				return runtime.GOMAXPROCS(0)
-			}
-			cores[string(siblings)] = true
-			left--
+		if !allowed.IsSet(cpu) {
+			continue
 		}
+		siblings, _ := os.ReadFile(fmt.Sprintf("/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu))
+		if place, seen := places[string(siblings)]; seen && len(siblings) > 0 {
+			cores[place] = append(cores[place], cpu)
+		} else {
+			places[string(siblings)], cores = len(cores), append(cores, []int{cpu})
+		}
+		left--
 	}
-	return min(len(cores), runtime.GOMAXPROCS(0)) // The latter knows of a container's CPU quota.
+	return cores
 }
 
 // inOrder is the Turns of work that brings none: first come, first served.

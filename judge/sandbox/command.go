@@ -38,6 +38,7 @@ type Command struct {
 	Program Program
 	Files   []File // put in WorkDir
 	Limits  Limits
+	Cores   []int // where it starts to run; none means anywhere
 
 	Input File
 	// Read consumes standard output while the program runs. It may stop early.

@@ -11,7 +11,7 @@ import (
 // allowedCalls are all that compilers, runtimes and contest programs need. The
 // slot's forking thread is bound by them too. Nothing here leaves state that
 // outlives a run (SysV IPC, message queues, keys, extended attributes), reaches
-// into another process (ptrace), or changes scheduling.
+// into another process (ptrace), or changes priorities.
 const allowedCalls = `
 	read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek
 	sendfile splice copy_file_range fadvise64 fallocate ftruncate truncate
@@ -45,6 +45,7 @@ var restrictedCalls = []struct {
 	{"socket", 0, []uint32{unix.AF_UNIX}},
 	{"socketpair", 0, []uint32{unix.AF_UNIX}},
 	{"prlimit64", 0, []uint32{0}}, // An equal user id is enough to change the slot's limits.
+	{"sched_setaffinity", 0, []uint32{0}},
 	{"prctl", 0, []uint32{unix.PR_SET_NAME, unix.PR_GET_NAME, unix.PR_SET_PDEATHSIG, unix.PR_SET_VMA}},
 	{"ioctl", 1, []uint32{unix.TCGETS, unix.TCGETS2, unix.TIOCGWINSZ, unix.TIOCINQ, fionbio, fioclex, fionclex}},
 	// F_SETOWN and F_SETSIG would have the kernel send the slot process any signal.

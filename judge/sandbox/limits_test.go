@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -141,4 +142,20 @@ func TestCancelKills(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	output(t, box, probing(t, "exit"))
+}
+
+func TestPinningLastsForOneRun(t *testing.T) {
+	const where = "grep Cpus_allowed_list /proc/self/status"
+	box := newBox(t, Config{})
+	anywhere, pinned := output(t, box, shell(where)), shell(where)
+	var first int
+	_, err := fmt.Sscanf(anywhere, "Cpus_allowed_list: %d", &first)
+	must(t, err)
+	pinned.Cores = []int{first}
+	if got, want := output(t, box, pinned), fmt.Sprintf("Cpus_allowed_list:\t%d\n", first); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got := output(t, box, shell(where)); got != anywhere {
+		t.Errorf("the next run got %q", got)
+	}
 }

@@ -91,7 +91,7 @@ func (b *Box) send(c *Command) (output *os.File, err error) {
 	}
 	defer stdout.Close()
 	run := &slot.Run{
-		ID: b.runs, Args: c.Args, Env: slices.Concat(c.Env, environment),
+		ID: b.runs, Cores: c.Cores, Args: c.Args, Env: slices.Concat(c.Env, environment),
 		CPU: c.Limits.CPU, Wall: c.Limits.Wall, Patient: c.Limits.Patient,
 		Stack: min(uint64(c.Limits.Memory), b.sandbox.maxStack),
 	}

@@ -105,6 +105,16 @@ func (r *runner) start(p *process, run *Run, stdio []uintptr) (refusal, err erro
 	if err := r.group.admit(attributes); err != nil {
 		return nil, err
 	}
+	if len(run.Cores) > 0 {
+		var before, pinned unix.CPUSet
+		for _, core := range run.Cores {
+			pinned.Set(core)
+		}
+		// The child inherits this. If the cores have been taken from us, it runs anywhere.
+		if unix.SchedGetaffinity(0, &before) == nil && unix.SchedSetaffinity(0, &pinned) == nil {
+			defer func() { _ = unix.SchedSetaffinity(0, &before) }()
+		}
+	}
 	p.pid, refusal = syscall.ForkExec(run.Args[0], run.Args, &syscall.ProcAttr{Dir: WorkDir, Env: run.Env, Files: stdio, Sys: attributes})
 	if refusal == nil && p.pidfd < 0 {
 		return nil, errors.New("this kernel has no pidfd; gavel needs Linux 5.4 or later")

@@ -47,7 +47,8 @@ type Run struct {
 	ID        uint64
 	Args, Env []string
 	CPU, Wall time.Duration
-	Patient   bool // Wall leaves out the time spent waiting for a core
+	Patient   bool  // Wall leaves out the time spent waiting for a core
+	Cores     []int // where it may run; none means anywhere
 	Stack     uint64
 }
 
