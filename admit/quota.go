@@ -60,6 +60,9 @@ func (b *Bucket) locate(r *rule, s *Subject) {
 	for i, d := range r.key {
 		part := s.get(d)
 		b.parts[i] = part[:min(len(part), longestPart)]
+		if d == byUser && s.era != "" {
+			b.parts[i] += " " + s.era
+		}
 		b.hash = fold(b.hash, b.parts[i])
 	}
 	if len(r.key) == 0 {

@@ -69,12 +69,12 @@ func TestARefusalSpendsNothingElsewhere(t *testing.T) {
 }
 
 func TestRulesKeyOnAnyDimension(t *testing.T) {
-	base := Subject{"u", "k", "r", "t", "o", "p", "a"}
+	base := Subject{"u", "k", "r", "t", "o", "p", "a", ""}
 	others := map[string]Subject{
-		"user": {"U", "k", "r", "t", "o", "p", "a"}, "token": {"u", "K", "r", "t", "o", "p", "a"},
-		"role": {"u", "k", "R", "t", "o", "p", "a"}, "tenant": {"u", "k", "r", "", "o", "p", "a"},
-		"route": {"u", "k", "r", "t", "O", "p", "a"}, "problem": {"u", "k", "r", "t", "o", "P", "a"},
-		"address": {"u", "k", "r", "t", "o", "p", "A"},
+		"user": {"U", "k", "r", "t", "o", "p", "a", ""}, "token": {"u", "K", "r", "t", "o", "p", "a", ""},
+		"role": {"u", "k", "R", "t", "o", "p", "a", ""}, "tenant": {"u", "k", "r", "", "o", "p", "a", ""},
+		"route": {"u", "k", "r", "t", "O", "p", "a", ""}, "problem": {"u", "k", "r", "t", "o", "P", "a", ""},
+		"address": {"u", "k", "r", "t", "o", "p", "A", ""},
 	}
 	for _, key := range [][]string{{}, {"token"}, {"role", "route"}, {"problem", "user"}, {"tenant", "address"}, dimensionNames} {
 		withRig(t, Settings{Rules: map[string]Rule{"judging": hourly(1, key...)}}, func(t *testing.T, r *rig) {
@@ -240,7 +240,7 @@ func TestFailedSignIns(t *testing.T) {
 			return int(count.Load())
 		}
 		from := func(name, address, device string, known bool) func(int) Attempt {
-			return func(int) Attempt { return Attempt{name, address, device, known} }
+			return func(int) Attempt { return Attempt{Name: name, Address: address, Device: device, Known: known} }
 		}
 		equal(t, "right passwords at once", checked(99, true, from("ann", "room", "", false)), 99)
 		equal(t, "guesses at once", checked(99, false, from("ann", "room", "bob's", false)), 10)

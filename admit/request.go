@@ -91,6 +91,8 @@ type Subject struct {
 	Route   string // one of a fixed set of names, as it becomes a metric's label
 	Problem string
 	Address string
+
+	era string // gives the User fresh buckets when it changes
 }
 
 // caller names whom to be fair to.

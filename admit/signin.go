@@ -17,13 +17,15 @@ type Attempt struct {
 	// Known says that this device has proved that it signed in as Name before.
 	// Rules see the role "known" then, and "anonymous" otherwise.
 	Known bool
+	// Era changes with Name's password, so that failures at an earlier one no longer count. It is stored.
+	Era string
 }
 
 // CheckPassword calls verify within the limits on failed sign-ins and on hashing.
 // A right password spends nothing. These limits hold in every mode.
 func (g *Gate) CheckPassword(ctx context.Context, a Attempt, verify func() bool) (bool, error) {
 	t := g.ticket(ctx)
-	who := Subject{User: cmp.Or(a.Name, "-"), Token: cmp.Or(a.Device, "-"), Address: cmp.Or(a.Address, "-"), Route: t.request.Route}
+	who := Subject{User: cmp.Or(a.Name, "-"), Token: cmp.Or(a.Device, "-"), Address: cmp.Or(a.Address, "-"), Route: t.request.Route, era: a.Era}
 	line := a.Address
 	if a.Known {
 		// It does not queue behind the guesses that come from its address.

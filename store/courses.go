@@ -24,6 +24,8 @@ type Course struct {
 	JoinCode string    `json:"join_code,omitempty"`
 	Archived bool      `json:"archived,omitempty"`
 	Created  time.Time `json:"created"`
+	// ArchivedAt is zero unless the course is archived.
+	ArchivedAt time.Time `json:"archived_at,omitzero"`
 }
 
 // Assignment is homework or an exam, for one course.

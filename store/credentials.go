@@ -98,13 +98,15 @@ func (s *Store) RemoveCredentials(match func(Credential) bool) error {
 	if len(doomed) == 0 {
 		return nil
 	}
-	return s.update(func(tx *bolt.Tx) error {
-		for hash := range doomed {
-			if err := tx.Bucket(credentialsBucket).Delete(hash[:]); err != nil {
-				return err
-			}
-			tx.OnCommit(func() { s.accounts.revoke(hash) })
+	return s.update(func(tx *bolt.Tx) error { return s.removeCredentials(tx, doomed) })
+}
+
+func (s *Store) removeCredentials(tx *bolt.Tx, doomed map[secretHash]Credential) error {
+	for hash := range doomed {
+		if err := tx.Bucket(credentialsBucket).Delete(hash[:]); err != nil {
+			return err
 		}
-		return nil
-	})
+		tx.OnCommit(func() { s.accounts.revoke(hash) })
+	}
+	return nil
 }

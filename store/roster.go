@@ -9,7 +9,8 @@ import (
 
 // SaveUsers stores accounts, all or none, and enrols them in a course unless that
 // is 0. One without an ID is added and given its ID; a taken name is ErrExists.
-// Of the others it takes the display name, and the password's hash if that is set.
+// Of the others it takes the display name, and the password's hash if that is set,
+// which ends their sessions.
 func (s *Store) SaveUsers(users []*User, course uint64) error {
 	return s.saveUsers(users, func(tx *bolt.Tx, ids []uint64) error {
 		if course == 0 {
@@ -32,9 +33,10 @@ func (s *Store) SaveContestUsers(users []*User, contest uint64, change func(*Con
 }
 
 func (s *Store) saveUsers(users []*User, then func(tx *bolt.Tx, ids []uint64) error) error {
-	added := map[*User]bool{}
+	added, reset := map[*User]bool{}, map[uint64]bool{}
 	for _, u := range users {
 		if u.ID != 0 {
+			reset[u.ID] = u.PasswordHash != ""
 			continue
 		}
 		name := strings.ToLower(u.Name)
@@ -53,6 +55,9 @@ func (s *Store) saveUsers(users []*User, then func(tx *bolt.Tx, ids []uint64) er
 				return err
 			}
 			ids[i] = u.ID
+		}
+		if err := s.removeCredentials(tx, s.matching(func(c Credential) bool { return reset[c.User] && c.IsSession() })); err != nil {
+			return err
 		}
 		return then(tx, ids)
 	})

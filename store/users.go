@@ -94,12 +94,18 @@ func (s *Store) AddUser(u User, courses ...uint64) (*User, error) {
 }
 
 // UpdateUser stores what change makes of an account, whose ID and name must stay.
-func (s *Store) UpdateUser(id uint64, change func(*User)) (u *User, err error) {
+// With a new password, those of its credentials that are void go in the same transaction.
+func (s *Store) UpdateUser(id uint64, change func(*User), void func(Credential) bool) (u *User, err error) {
 	err = s.update(func(tx *bolt.Tx) error {
 		if u, err = get[*User](tx.Bucket(usersBucket), key(id)); err != nil {
 			return err
 		}
-		change(u)
+		password := u.PasswordHash
+		if change(u); u.PasswordHash != password {
+			if err := s.removeCredentials(tx, s.matching(func(c Credential) bool { return c.User == id && void(c) })); err != nil {
+				return err
+			}
+		}
 		return s.putUser(tx, u)
 	})
 	return u, err

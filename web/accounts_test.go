@@ -116,3 +116,17 @@ func TestGuessingLocksOutNeitherTheRoomNorTheOwner(t *testing.T) {
 	create("Referer", "http://127.0.0.1:1/").Want(http.StatusForbidden, "another site")
 	create("Sec-Fetch-Site", "cross-site").Want(http.StatusForbidden, "another site")
 }
+
+func TestAResetEndsSessionsAndTheWaitAfterFailures(t *testing.T) {
+	s, _ := start(t, calm+"[admit.rules]\nsign-in = {rate = 2, per = '1h'}\nsign-in-new-devices = {rate = 2, per = '1h'}\n")
+	s.Admin.Do(patch, "/api/v1/users/ada", object{"password": "forgotten"}).Want(http.StatusOK)
+	session := signIn(s, "ada", "forgotten", "home").Want(http.StatusSeeOther)
+	for range 2 {
+		signIn(s, "ada", "wrong", "lab")
+	}
+	signIn(s, "ada", "forgotten", "lab").Want(http.StatusTooManyRequests)
+	var reset struct{ Password string }
+	s.Admin.Do(post, "/api/v1/users/ada/reset-password", nil).Want(http.StatusOK).Decode(&reset)
+	browse(s, session).Want(http.StatusUnauthorized)
+	signIn(s, "ada", reset.Password, "lab").Want(http.StatusSeeOther)
+}

@@ -161,6 +161,9 @@ func TestABrokenOffBodyFreesItsPermitsAndItsKey(t *testing.T) {
 func TestUnderPressureListsStateTheirAge(t *testing.T) {
 	s, ada := start(t, unlimited)
 	s.AddProblem("secret", sumTests)
+	s.Admin.Do(post, contests, object{"name": "Final", "length": "1h"}).Want(http.StatusCreated)
+	s.NewUser("red", "student")
+	s.Admin.Do(put, contests+"/1/members/red", object{"role": "team"}).Want(http.StatusNoContent)
 	// No disk commits this fast, so any write is overload.
 	s.Configure("[admit]\nview_max_age = '1m'\nrules.read.off = true\n" +
 		"overload = {commit_latency = '1ms', enter_after = '1ms', exit_after = '1h', cpu_delay = '1ms', turn_wait = '1ms'}\n")
@@ -179,6 +182,8 @@ func TestUnderPressureListsStateTheirAge(t *testing.T) {
 	equal(t, "the service's list", len(listed(bulk, "")) > 0, true)
 	equal(t, "another's cached list", len(listed(ada, "")), 0)
 	s.Admin.Do(post, problems, servertest.Zip(t, sumTests)).Want(http.StatusServiceUnavailable, "overload")
+	// A team's lost password is no batch work.
+	s.Admin.Do(post, contests+"/1/passwords?name=red", nil, "Request-Timeout", "30").Want(http.StatusOK, `"sets_password":true`)
 }
 
 func TestARejudgePausesAndResumesAcrossAKill(t *testing.T) {
@@ -204,4 +209,31 @@ func TestARejudgePausesAndResumesAcrossAKill(t *testing.T) {
 	s.Admin.Get("/api/v1/jobs/1").Want(http.StatusOK, `"done":6`, `"changed":6`)
 	equal(t, "wrong answers", len(listed(ada, "?verdict=WA")), count+1)
 	equal(t, "right answers", len(listed(ada, "?verdict=AC")), 0)
+}
+
+func TestAWaitForAdmissionMakesNobodyLateAndGivesNobodyTime(t *testing.T) {
+	s, _ := start(t, unlimited)
+	r := newRound(t, s, nil)
+	path := r.path + "/submissions?key=k"
+	body := `{"problem": "A", "language": "python", "source": "print(3)"` + strings.Repeat(" ", 400<<10)
+	// A request that never ends holds its key, and so keeps the next one with that key at the door.
+	holders := []net.Conn{begin(t, s, r.red, path, 2<<20, body), begin(t, s, r.blue, path, 2<<20, body)}
+	servertest.Eventually(t, "both are admitted", func() bool {
+		permits := 0
+		for _, resource := range admission(s).Resources {
+			permits += resource.Used
+		}
+		return permits == 1+2*(1+2)
+	})
+	prompt, slow := begin(t, s, r.red, path, len(body)+1, body+"}"), begin(t, s, r.blue, path, len(body)+1, body)
+	time.Sleep(2 * time.Second)
+	r.act("end").Want(http.StatusOK)
+	_, err := fmt.Fprint(slow, "}")
+	check(t, err)
+	time.Sleep(200 * time.Millisecond)
+	for _, holder := range holders {
+		check(t, holder.Close())
+	}
+	equal(t, "sent in time", statusOn(t, prompt), http.StatusAccepted)
+	equal(t, "finished after the end", statusOn(t, slow), http.StatusConflict)
 }

@@ -19,6 +19,8 @@ const (
 	bodyHeadStart = 10 * time.Second
 	// maxTyped is the largest refused form that is read, to give its author the code back.
 	maxTyped = 1 << 20
+	// maxWaiting is how much of a submission may come in while it waits for admission.
+	maxWaiting = 1 << 20
 	// smallBody is the most that fasthttp reads ahead of the handler.
 	smallBody = 8 << 10
 )

@@ -73,3 +73,35 @@ func hungUp(fd uintptr) bool {
 	n, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLRDHUP}}, 0)
 	return err == nil && n > 0
 }
+
+// onTCP calls use with a TCP connection's descriptor. Any other connection is left alone.
+func onTCP(c net.Conn, use func(fd int)) {
+	s, ok := c.(socket)
+	if _, tcp := c.LocalAddr().(*net.TCPAddr); !ok || !tcp {
+		return
+	}
+	if raw, err := s.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { use(int(fd)) }) // fails only on a closed connection
+	}
+}
+
+// makeRoom has the kernel take in that many bytes while nobody reads. Raising the low-water
+// mark grows the receive buffer, and unlike SO_RCVBUF leaves its automatic tuning on.
+func makeRoom(c net.Conn, size int) {
+	onTCP(c, func(fd int) {
+		if unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVLOWAT, 2*size) == nil { // packets take more room than their bytes
+			_ = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVLOWAT, 1) // as sure as the first
+		}
+	})
+}
+
+// silence is how long ago the kernel last received data, however much later that was read.
+func silence(c net.Conn) (since time.Duration) {
+	const tick = 10 * time.Millisecond // the kernel's count may be this much too high
+	onTCP(c, func(fd int) {
+		if info, err := unix.GetsockoptTCPInfo(fd, unix.IPPROTO_TCP, unix.TCP_INFO); err == nil {
+			since = max(0, time.Duration(info.Last_data_recv)*time.Millisecond-tick)
+		}
+	})
+	return since
+}

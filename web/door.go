@@ -103,6 +103,9 @@ func (d *door) serve(v *visit) error {
 			return err
 		}
 	}
+	if op == service.OpSubmit && v.Caller.Arrived.IsZero() {
+		makeRoom(v.Context().Conn(), maxWaiting)
+	}
 	ctx, pass, err := d.service.Admit(d.running, &v.Caller, arrival)
 	if err != nil {
 		setQuotaHeaders(v.Ctx, err, nil)
@@ -133,6 +136,9 @@ func run(ctx context.Context, v *visit, pass service.Pass, deadline time.Time) (
 		v.Stream = &v.body
 	} else if err := v.body.readAll(); err != nil {
 		return err
+	}
+	if op == service.OpSubmit && v.Caller.Arrived.IsZero() {
+		v.Caller.Arrived = time.Now().Add(-silence(v.Context().Conn()))
 	}
 	if op.Lingers {
 		defer whenGone(v.Context().Conn(), cancel)()

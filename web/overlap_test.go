@@ -108,3 +108,58 @@ func TestATrainingRoundTellsNoMoreThanAContestBesideIt(t *testing.T) {
 	final.act("end").Want(http.StatusOK)
 	r.send(r.red, adder).Want(http.StatusAccepted)
 }
+
+func TestAPupilsPasswordIsNoWayIntoAnothersContest(t *testing.T) {
+	c := newClassroom(t)
+	r := newRound(t, c.Server, nil)
+	c.Admin.Do(post, "/api/v1/courses/1/members", object{"names": []string{"jury", "red"}}).Want(http.StatusOK)
+	c.teacher.Do(post, contests, object{"name": "Own", "length": "1h"}).Want(http.StatusCreated)
+	for _, name := range []string{"jury", "red"} {
+		c.teacher.Do(post, "/api/v1/users/"+name+"/reset-password", nil).Want(http.StatusForbidden, "unfinished contest")
+		c.teacher.Do(patch, "/api/v1/users/"+name, object{"password": "known"}).Want(http.StatusForbidden, "unfinished contest")
+		c.teacher.Do(put, contests+"/2/members/"+name, object{"role": "team"}).Want(http.StatusNoContent)
+		c.teacher.Do(post, contests+"/2/passwords?name="+name, nil).Want(http.StatusForbidden, "unfinished contest")
+	}
+	c.Admin.Do(post, "/api/v1/users/red/reset-password", nil).Want(http.StatusOK)
+	r.act("end").Want(http.StatusOK)
+	c.teacher.Do(post, "/api/v1/users/jury/reset-password", nil).Want(http.StatusOK)
+}
+
+func TestAnOIContestStaysOverOnceItsResultsHaveShown(t *testing.T) {
+	s, _ := start(t, unlimited)
+	r := newRound(t, s, object{"rules": "oi"})
+	r.act("extend", "0:10:00").Want(http.StatusOK)
+	r.act("end").Want(http.StatusOK)
+	r.act("extend", "0:10:00").Want(http.StatusConflict, "shown their results")
+	r.jury.Do(patch, r.path+"/teams/1", object{"extra": "0:10:00"}).Want(http.StatusConflict, "shown their results")
+	for field, value := range map[string]string{"length": "5:00:00", "freeze": "0:10:00"} {
+		var settings object
+		s.Admin.Get(r.path + "/settings").Want(http.StatusOK).Decode(&settings)
+		settings[field] = value
+		s.Admin.Do(put, r.path+"/settings", settings).Want(http.StatusConflict, "shown their results")
+	}
+	r.change(object{"name": "Renamed"})
+}
+
+func TestAContestDoesNotMoveOntoHomework(t *testing.T) {
+	c := newClassroom(t)
+	settings := object{"name": "Final", "start": in(time.Hour), "length": "1h", "problems": []object{{"id": "set"}}}
+	c.Admin.Do(post, contests, settings).Want(http.StatusCreated)
+	c.assign(paper("set", 1, object{"start": in(3 * time.Hour), "deadline": in(9 * time.Hour)}))
+	c.Admin.Do(post, contests+"/1/actions", object{"action": "extend", "by": "0:30:00"}).Want(http.StatusOK)
+	c.Admin.Do(post, contests+"/1/actions", object{"action": "extend", "by": "1:00:00"}).Want(http.StatusConflict, "homework")
+	settings["start"] = in(4 * time.Hour)
+	c.Admin.Do(put, contests+"/1/settings", settings).Want(http.StatusConflict, "homework")
+}
+
+func TestAnArchivedCourseStartsNothing(t *testing.T) {
+	c := newClassroom(t)
+	begins := time.Now().Add(3 * time.Second)
+	c.assign(paper("set", 1, object{"start": begins, "deadline": in(time.Hour)}))
+	c.teacher.Do(patch, "/api/v1/courses/1", object{"archived": true}).Want(http.StatusOK)
+	time.Sleep(time.Until(begins))
+	c.ada.Get(problems + "/set").Want(http.StatusNotFound)
+	c.ada.Get("/api/v1/assignments/1").Want(http.StatusOK, `"problems":[]`)
+	c.teacher.Do(patch, "/api/v1/courses/1", object{"archived": false}).Want(http.StatusOK)
+	c.ada.Get(problems + "/set").Want(http.StatusOK)
+}

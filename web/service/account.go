@@ -57,6 +57,9 @@ func (s *Service) ResetPassword(ctx context.Context, c Caller, name string) (New
 	if err != nil {
 		return NewPassword{}, err
 	}
+	if err := s.mustGainNoPlace(c, user); err != nil {
+		return NewPassword{}, err
+	}
 	password := newPassword()
 	hash, err := s.newPasswordHash(ctx, password)
 	if err != nil {
@@ -82,10 +85,8 @@ func ResetPasswordIn(st *store.Store, name string) (NewPassword, error) {
 
 // resetPassword revokes every credential but the one with the id keep.
 func resetPassword(st *store.Store, user uint64, hash, keep string) error {
-	if _, err := st.UpdateUser(user, func(u *store.User) { u.PasswordHash = hash }); err != nil {
-		return err
-	}
-	return st.RemoveCredentials(func(other store.Credential) bool { return other.User == user && other.ID != keep })
+	_, err := st.UpdateUser(user, func(u *store.User) { u.PasswordHash = hash }, func(other store.Credential) bool { return other.ID != keep })
+	return err
 }
 
 // PasswordChange is the caller's present password and its next.
@@ -109,19 +110,20 @@ func (s *Service) ChangePassword(ctx context.Context, c Caller, change PasswordC
 	if err != nil {
 		return err
 	}
-	err = s.writing(ctx, func() error {
-		_, err := s.store.UpdateUser(c.User.ID, func(u *store.User) { u.PasswordHash = hash })
+	return s.writing(ctx, func() error {
+		_, err := s.store.UpdateUser(c.User.ID, func(u *store.User) { u.PasswordHash = hash }, sessionsBut(c.Credential))
 		return err
 	})
-	if err != nil {
-		return err
-	}
-	return s.endSessions(ctx, c.User.ID, c.Credential)
 }
 
 // endSessions spares the session with the id keep.
 func (s *Service) endSessions(ctx context.Context, user uint64, keep string) error {
-	return s.revoke(ctx, func(other store.Credential) bool { return other.User == user && other.IsSession() && other.ID != keep })
+	return s.revoke(ctx, func(other store.Credential) bool { return other.User == user && sessionsBut(keep)(other) })
+}
+
+// sessionsBut matches every session but the one with the id keep.
+func sessionsBut(keep string) func(store.Credential) bool {
+	return func(other store.Credential) bool { return other.IsSession() && other.ID != keep }
 }
 
 // SignedIn is one browser in which an account is signed in.

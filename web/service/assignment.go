@@ -179,12 +179,12 @@ func (s *Service) SubmitTo(ctx context.Context, c Caller, assignment uint64, pro
 		}
 		schedule := a.ScheduleOf(c.User.ID)
 		switch phase := phase(a, course, c.User.ID, arrived); {
+		case course.Archived:
+			return "", Errorf(Conflict, "The course is archived, and takes no more work.")
 		case phase == contest.HomeworkUpcoming:
 			return "", Errorf(Conflict, "This starts at %s.", clockTime(schedule.Start, course))
 		case !slices.Contains(a.ProblemIDs(), problemID):
 			return "", missing("problem", problemID)
-		case course.Archived:
-			return "", Errorf(Conflict, "The course is archived, and takes no more work.")
 		case phase == contest.HomeworkClosed:
 			return "", Errorf(Conflict, "This closed at %s, and your submission arrived at %s. You can still practise the problem from the list of problems.",
 				clockTime(cmp.Or(schedule.LateUntil, schedule.Deadline), course), clockTime(arrived, course))

@@ -36,8 +36,11 @@ func (s assignments) find(id string) (*store.Assignment, *store.Course) {
 	return a, s.store.Courses.Get(a.Course)
 }
 
-// phase is where an assignment stands for a pupil. An archived course takes no work.
+// phase is where an assignment stands for a pupil. An archived course takes no work, and starts nothing.
 func phase(a *store.Assignment, course *store.Course, user uint64, at time.Time) contest.HomeworkPhase {
+	if !course.ArchivedAt.IsZero() && a.Start.After(course.ArchivedAt) {
+		return contest.HomeworkUpcoming
+	}
 	phase := a.ScheduleOf(user).Phase(at)
 	if course.Archived && phase.TakesWork() {
 		return contest.HomeworkClosed

@@ -20,7 +20,7 @@ type Caller struct {
 	Fresh bool
 	// Key is the request's idempotency key, if it has one.
 	Key string
-	// Arrived is when the request's last byte came, if that was before it had to wait for admission.
+	// Arrived is when the request's last byte came, which may be before its wait for admission. Zero means now.
 	Arrived time.Time
 
 	claim *store.Claim // of Key, set by Admit

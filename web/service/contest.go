@@ -196,6 +196,9 @@ func (s *Service) UpdateContest(ctx context.Context, c Caller, id uint64, settin
 				return errEndsInThePast
 			}
 		}
+		if was, is := before.Clock, record.Clock; showedOIResults(&before, v.now) && is.Start.Equal(was.Start) && (is.Length != was.Length || is.Freeze != was.Freeze) {
+			return errOIResultsOut
+		}
 		if !before.Finalized.IsZero() && (record.Rules != before.Rules || !slices.Equal(record.Problems, before.Problems) || record.Clock.Length != before.Clock.Length) {
 			return errFinalized
 		}
@@ -241,6 +244,7 @@ var (
 	errFinalized     = &Error{Conflict, "The contest is finalized, so its results cannot change. Reopen it first."}
 	errEndsInThePast = &Error{Conflict, "That would move the end into the past, and void submissions that were in time."}
 	errResultsOut    = &Error{Conflict, "The standings have been thawed, so the contest's clock cannot change."}
+	errOIResultsOut  = &Error{Conflict, "The teams have been shown their results, so the contest's clock cannot change."}
 )
 
 // amend stores a change to the contest's record, and tells everyone who watches it or its practice rounds.

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -44,6 +45,10 @@ func (s *Service) ControlContest(ctx context.Context, c Caller, id uint64, contr
 	detail := ""
 	if control.Action == Extend {
 		detail = control.By.String()
+		after := *v.Contest
+		if err := cmp.Or(extend(&after, time.Duration(control.By), v.now), s.mustSpareHomework(&after, v.Contest)); err != nil {
+			return Contest{}, err
+		}
 	}
 	err = v.amend(ctx, fmt.Sprintf("%.10s", control.Action), detail, func(record *store.Contest) error {
 		return control.apply(record, v.extra, time.Now().Round(0))
@@ -106,6 +111,8 @@ func extend(c *store.Contest, by time.Duration, now time.Time) error {
 		return errFinalized
 	case !c.Thawed.IsZero():
 		return errResultsOut
+	case showedOIResults(c, now):
+		return errOIResultsOut
 	case by == 0 || by.Abs() > maxContestLength || length < time.Second || length > maxContestLength:
 		return Errorf(Invalid, `Say by how much, as in "by": "0:15:00". A contest lasts up to a year.`)
 	case by < 0 && length < c.Clock.Elapsed(now):
@@ -114,6 +121,11 @@ func extend(c *store.Contest, by time.Duration, now time.Time) error {
 		c.Clock = c.Clock.WithLength(length, now)
 		return nil
 	}
+}
+
+// showedOIResults reports whether an OI contest has ended with no freeze to keep its results back.
+func showedOIResults(c *store.Contest, now time.Time) bool {
+	return c.Rules.Kind == contest.OI && c.Clock.Freeze == 0 && c.Clock.Phase(now, contest.MostExtra(c.Roster.Teams)) == contest.Ended
 }
 
 // mustBeSettled says what still stands in the way of final results.

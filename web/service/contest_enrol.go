@@ -114,10 +114,9 @@ func (v visit) enrol(ctx context.Context, e *enrolment, dryRun bool) (ContestImp
 	if err != nil {
 		return ContestImport{}, err
 	}
-	reset := map[uint64]bool{}
 	for i, user := range m.users {
 		if m.report.Accounts[i].SetsPassword {
-			user.PasswordHash, hashes, reset[user.ID] = hashes[0], hashes[1:], true
+			user.PasswordHash, hashes = hashes[0], hashes[1:]
 		}
 	}
 	err = v.amendBy(ctx, "enrol", fmt.Sprintf("%d teams, %d accounts, %d passwords", len(m.report.Teams), len(m.users), len(passwords)), func() error {
@@ -129,7 +128,7 @@ func (v visit) enrol(ctx context.Context, e *enrolment, dryRun bool) (ContestImp
 	if err != nil {
 		return ContestImport{}, err
 	}
-	return m.report, s.store.RemoveCredentials(func(c store.Credential) bool { return reset[c.User] && c.IsSession() })
+	return m.report, nil
 }
 
 // storeIn runs once the new accounts have their ids.

@@ -272,6 +272,8 @@ func (m *merger) mayChange(user *store.User, before, after store.Member, passwor
 		return Errorf(Invalid, "%s directs this contest, and cannot be in a team.", user.Name)
 	case binds && !m.room.service.managesAccount(m.caller, user), password && user.Role != store.Student:
 		return Errorf(Conflict, "The login %q belongs to someone else. Choose another.", user.Name)
+	case password:
+		return m.room.service.mustGainNoPlace(m.caller, user)
 	}
 	return nil
 }

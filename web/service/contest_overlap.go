@@ -29,13 +29,18 @@ func (s *Service) blocks(c *store.Contest, problem string, a *store.Assignment, 
 	return !course.Archived && last.Phase(now) != contest.HomeworkClosed && (s.ownedBy(c, problem) || slices.Contains(course.Teachers, c.Owner))
 }
 
-// mustSpareHomework refuses a contest a new problem on which pupils still have work to hand in.
-func (s *Service) mustSpareHomework(n *ContestSettings, before *store.Contest) error {
-	after, now := *before, time.Now()
-	n.applyTo(&after, now)
-	for _, p := range n.Problems {
-		blocked := func(a *store.Assignment) bool { return s.blocks(&after, p.ID, a, now) }
-		if !hasProblem(before, p.ID) && slices.ContainsFunc(s.store.Assignments.All(), blocked) {
+// mustSpareHomework refuses a change to a contest's problems or times that would block an assignment, unless it was blocked before.
+func (s *Service) mustSpareHomework(after, before *store.Contest) error {
+	now, all := time.Now(), s.store.Assignments.All()
+	for _, p := range after.Problems {
+		had := hasProblem(before, p.ID)
+		taken := slices.ContainsFunc(all, func(a *store.Assignment) bool {
+			return s.blocks(after, p.ID, a, now) && (!had || !s.blocks(before, p.ID, a, now))
+		})
+		switch {
+		case taken && had:
+			return Errorf(Conflict, "The problem %q is in homework or an exam that starts before the contest would end. Move that first, or end earlier.", p.ID)
+		case taken:
 			return Errorf(Conflict, "The problem %q is in homework or an exam that has not closed, and a contest would keep it from those pupils. Add it after that has closed.", p.ID)
 		}
 	}
@@ -70,4 +75,14 @@ func (v visit) mustTellNoMore(problem string) error {
 
 func hasProblem(c *store.Contest, id string) bool {
 	return slices.ContainsFunc(c.Problems, func(p store.ContestProblem) bool { return p.ID == id })
+}
+
+// mustGainNoPlace refuses a password that would let the caller into someone else's contest before its results are out.
+func (s *Service) mustGainNoPlace(c Caller, user *store.User) error {
+	for p := range s.plans {
+		if v := p.visitAt(c, time.Now()); p.members[user.ID] != nil && !v.role.Directs() && !p.revealed(v.now) {
+			return Errorf(Forbidden, "%s is in someone else's unfinished contest. Ask an admin for the new password.", user.Name)
+		}
+	}
+	return nil
 }

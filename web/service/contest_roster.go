@@ -160,6 +160,8 @@ func (s *Service) UpdateContestTeam(ctx context.Context, c Caller, id uint64, te
 			return errFinalized
 		case change.Extra != nil && !record.Thawed.IsZero() && time.Duration(*change.Extra) != record.Roster.Teams[at].Extra:
 			return errResultsOut
+		case change.Extra != nil && showedOIResults(record, v.now) && time.Duration(*change.Extra) != record.Roster.Teams[at].Extra:
+			return errOIResultsOut
 		case change.Extra != nil && *change.Extra >= 0 && time.Duration(*change.Extra) < min(record.Roster.Teams[at].Extra, record.Clock.Elapsed(v.now)-record.Clock.Length):
 			return errEndsInThePast
 		}

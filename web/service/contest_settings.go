@@ -105,7 +105,9 @@ func (s *Service) checkSettings(c Caller, n *ContestSettings, before *store.Cont
 	case min(m.Gold, m.Silver, m.Bronze) < 0 || max(m.Gold, m.Silver, m.Bronze) > maxTeams:
 		return Errorf(Invalid, "There can be from 0 to %d medals of each kind.", maxTeams)
 	}
-	return cmp.Or(checkLine("A contest's name", n.Name, maxContestName), s.checkProblems(c, n, before), s.checkLanguages(n), s.mustSpareHomework(n, before))
+	after := *before
+	n.applyTo(&after, time.Now())
+	return cmp.Or(checkLine("A contest's name", n.Name, maxContestName), s.checkProblems(c, n, before), s.checkLanguages(n), s.mustSpareHomework(&after, before))
 }
 
 func (s *Service) checkProblems(c Caller, n *ContestSettings, before *store.Contest) error {

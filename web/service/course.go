@@ -198,7 +198,11 @@ func (s *Service) UpdateCourse(ctx context.Context, c Caller, id uint64, change 
 		set(&course.Name, change.Name)
 		set(&course.Term, change.Term)
 		set(&course.Zone, change.Zone)
-		set(&course.Archived, change.Archived)
+		if set(&course.Archived, change.Archived); !course.Archived {
+			course.ArchivedAt = time.Time{}
+		} else if course.ArchivedAt.IsZero() {
+			course.ArchivedAt = time.Now()
+		}
 		if len(teachers) > 0 {
 			course.Teachers = teachers
 		}

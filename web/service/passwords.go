@@ -80,7 +80,7 @@ var errWrongPassword = &Error{Unauthenticated, "The name or the password is wron
 func (s *Service) checkPassword(ctx context.Context, c Caller, user *store.User, password string) error {
 	device := c.deviceID()
 	attempt := admit.Attempt{
-		Name: user.Name, Address: c.Address, Device: device,
+		Name: user.Name, Address: c.Address, Device: device, Era: fmt.Sprintf("%.4x", sha256.Sum256([]byte(user.PasswordHash))),
 		Known: user.PasswordHash != "" && hmac.Equal([]byte(c.Device), []byte(knownDevice(device, user))),
 	}
 	ok, err := s.gate.CheckPassword(ctx, attempt, func() bool { return verifyPassword(password, user.PasswordHash) })

@@ -126,6 +126,9 @@ func (s *Service) UpdateUser(ctx context.Context, c Caller, name string, change 
 	var hash string
 	logged := change
 	if change.Password != nil {
+		if err := s.mustGainNoPlace(c, user); err != nil {
+			return User{}, err
+		}
 		if hash, err = s.newPasswordHash(ctx, *change.Password); err != nil {
 			return User{}, err
 		}
@@ -137,17 +140,14 @@ func (s *Service) UpdateUser(ctx context.Context, c Caller, name string, change 
 			set(&u.DisplayName, change.DisplayName)
 			set(&u.Role, change.Role)
 			set(&u.OwnTenant, change.OwnTenant)
-		})
+		}, sessionsBut(c.Credential))
 		return err
 	})
 	if err != nil {
 		return User{}, err
 	}
 	s.gate.ForgetViews()
-	if hash != "" {
-		err = s.endSessions(ctx, user.ID, c.Credential)
-	}
-	return userView(user), err
+	return userView(user), nil
 }
 
 func (change UserChange) check(c Caller, user *store.User) error {
