@@ -58,6 +58,7 @@ func contestPageRows(w *world) []row {
 		{route: "POST" + one + "/feed", who: staff, body: []byte("no feed"), mayFail: true},
 		{route: "POST" + one + "/passwords", who: staff},
 		{route: "POST" + one + "/members", who: staff, body: fields("account", "cat", "role", "feed")},
+		{route: "POST" + one + "/teams/:team/members", who: staff, body: fields("account", "cat", "role", "feed")},
 		{route: "POST" + one + "/teams/:team/remove", who: staff, path: at + "/teams/{spare-team}/remove", before: w.spareTeam},
 	}
 }

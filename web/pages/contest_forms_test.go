@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"gavel/web/servertest"
 )
 
@@ -75,4 +77,31 @@ func TestOldSettingsFormKeepsAnExtension(t *testing.T) {
 	postForm(s.Admin, "/contests/1/settings", form+"4:00:00").Want(http.StatusSeeOther)
 	postForm(s.Admin, "/contests/1/settings", form+"3:00:00").Want(http.StatusSeeOther)
 	s.Admin.Get("/contests/1/settings").Want(http.StatusOK, `name="length" value="4:00:00"`)
+}
+
+func TestPracticeRoundAndSeatAddress(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t, servertest.Options{SkipExamples: true, Config: neverOverloaded})
+	ann := s.NewUser("ann", "student")
+	postForm(s.Admin, "/contests/new", "name=Cup&rules=icpc&language=python&length=3:00").Want(http.StatusSeeOther)
+	postForm(s.Admin, "/contests/1/members", "account=ann&role=team").Want(http.StatusSeeOther)
+	s.Admin.Get("/contests/new?practice=1").Want(http.StatusOK, `value="Cup · Practice round"`)
+
+	const members = "/contests/1/teams/1/members"
+	s.Admin.Get("/contests/1/teams/1").Want(http.StatusOK, `action="`+members+`"`)
+	postForm(s.Admin, members, "account=ann&address=10.0.0").Want(http.StatusUnprocessableEntity, "IPv4", `name="address" value="10.0.0"`)
+	postForm(s.Admin, members, "account=ann&address=10.0.0.11").Want(http.StatusSeeOther)
+	ann.Get("/contests/1").Want(http.StatusForbidden, "its own seat")
+}
+
+func TestStandingsLineUpOnAPhone(t *testing.T) {
+	t.Parallel()
+	s, b := classroom(t, neverOverloaded, true)
+	postForm(s.Admin, "/contests/new", "name=Cup&rules=icpc&problem=add&label=&color=&rgb=%23ff0000&language=python&length=3:00").Want(http.StatusSeeOther)
+	postForm(s.Admin, "/contests/1/members", "account=ann&role=team").Want(http.StatusSeeOther)
+	postForm(s.Admin, "/contests/1/control", "do=start").Want(http.StatusSeeOther)
+	b.do(chromedp.EmulateViewport(375, 700))
+	b.open("/contests/1/standings")
+	// A heading that wrapped would push the labels off their columns.
+	b.until(`new Set(Array.from(document.querySelectorAll(".board tr > :nth-child(4)"), cell => cell.offsetLeft)).size === 1`, "true")
 }

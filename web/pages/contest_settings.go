@@ -136,6 +136,7 @@ func (p *Pages) newContest(r *route.Request, refusal error) error {
 			return err
 		}
 		settings.PracticeFor, settings.Rules, settings.Languages, settings.Length, settings.Freeze = main, like.Rules, like.Languages, contest.RelTime(time.Hour), 0
+		settings.Name = like.Name + " · " + localeOf(r).term("contest", "practice")
 	}
 	form, err := p.settingsFormOf(r, settings)
 	if err != nil {

@@ -25,6 +25,7 @@ func (p *Pages) teamRoutes() []route.Route {
 		at(post, inContest+"/members", service.OpContestWrite, teams.form(p.setMember)),
 		at(get, inContest+"/teams/:team", service.OpRead, team.page),
 		at(post, inContest+"/teams/:team", service.OpContestWrite, team.form(p.changeTeam)),
+		at(post, inContest+"/teams/:team/members", service.OpContestWrite, team.form(p.setMember)),
 		at(post, inContest+"/teams/:team/remove", service.OpContestWrite, team.form(p.removeTeam)),
 	}
 }

@@ -50,6 +50,9 @@ const (
 	plotHeight  = 100
 )
 
+// mostPressure bounds the plot of pressure, in percent, or a spike would flatten the curve of admission.
+const mostPressure = 200
+
 type plot struct {
 	Name   string
 	Top    float64
@@ -76,7 +79,7 @@ func plots(history []monitor.Point) []plot {
 			series{"refused", func(p point) float64 { return p.Refused }},
 			series{"degraded", func(p point) float64 { return p.Degraded }}),
 		draw("latency", history, series{"p99", func(p point) float64 { return p.LatencyMS }}),
-		draw("pressure", history,
+		drawUpTo(mostPressure, "pressure", history,
 			series{"open", func(p point) float64 { return 100 * p.Open }},
 			series{"worst", func(p point) float64 { return 100 * p.Pressure }}),
 		draw("judging", history,
@@ -90,10 +93,14 @@ func plots(history []monitor.Point) []plot {
 }
 
 func draw(name string, history []monitor.Point, all ...series) plot {
+	return drawUpTo(math.Inf(1), name, history, all...)
+}
+
+func drawUpTo(most float64, name string, history []monitor.Point, all ...series) plot {
 	highest := 1.0
 	for _, s := range all {
 		for _, point := range history {
-			highest = max(highest, s.value(point))
+			highest = max(highest, min(most, s.value(point)))
 		}
 	}
 	step := math.Pow(10, math.Floor(math.Log10(highest)))
@@ -103,7 +110,7 @@ func draw(name string, history []monitor.Point, all ...series) plot {
 		var points strings.Builder
 		for i, point := range history {
 			c.Latest = s.value(point)
-			fmt.Fprintf(&points, "%d,%.1f ", plotSeconds-len(history)+1+i, plotHeight*(1-c.Latest/p.Top))
+			fmt.Fprintf(&points, "%d,%.1f ", plotSeconds-len(history)+1+i, plotHeight*(1-min(most, c.Latest)/p.Top))
 		}
 		c.Points = points.String()
 		p.Curves = append(p.Curves, c)

@@ -117,3 +117,15 @@ func TestTypedTimes(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryAlertHasAPhrase(t *testing.T) {
+	sentences := regexp.MustCompile(`"([A-Z][^"\n]*\.)"`).FindAllStringSubmatch(string(must(os.ReadFile("../../admit/monitor/alerts.go"))), -1)
+	if len(sentences) == 0 {
+		t.Fatal("found no alerts")
+	}
+	for _, match := range sentences {
+		if !slices.ContainsFunc(locales[1].phrases(), func(p phrase) bool { return p.format == match[1] }) {
+			t.Errorf("%s lacks the phrase %s", locales[1].Tag, match[0])
+		}
+	}
+}

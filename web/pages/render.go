@@ -84,6 +84,7 @@ var functions = template.FuncMap{
 	"filePath":       filePath,
 	"withQuery":      withQuery,
 	"hasPrefix":      strings.HasPrefix,
+	"words":          strings.Fields,
 	"list":           func(items ...any) []any { return items },
 	"add":            func(a, b int) int { return a + b },
 	"number":         number,

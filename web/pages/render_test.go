@@ -98,3 +98,11 @@ func TestHighlighting(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestASpikeOfPressureLeavesAdmissionVisible(t *testing.T) {
+	all := plots([]monitor.Point{{Open: 1, Pressure: 100}})
+	p := all[slices.IndexFunc(all, func(p plot) bool { return p.Name == "pressure" })]
+	if want := []curve{{"open", 100, "300,50.0 "}, {"worst", 10000, "300,0.0 "}}; !slices.Equal(p.Curves, want) {
+		t.Errorf("got %v, want %v", p.Curves, want)
+	}
+}
