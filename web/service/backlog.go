@@ -76,7 +76,7 @@ func (b backlog) Finish(lease queue.Lease, result verdict.Result) error {
 		b.tellSteward(sub)
 	}
 	if lease.Attempt != 0 {
-		b.wakeJobs()
+		b.jobChanged.ring()
 	}
 	return nil
 }

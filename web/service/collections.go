@@ -188,11 +188,7 @@ func (s *Service) runCollections(ctx context.Context) {
 			slog.Warn("collected folders cannot be judged for now", "error", err)
 			retry = time.After(jobRetry)
 		}
-		select {
-		case <-ctx.Done():
-		case <-added:
-		case <-retry:
-		}
+		idle(ctx, added, retry)
 	}
 }
 

@@ -102,7 +102,7 @@ func (s *Service) ContestChecklist(c Caller, id uint64) (Checklist, error) {
 			list.Findings = append(list.Findings, f)
 		}
 	}
-	s.wakeContests()
+	s.contestWork.ring()
 	list.Ready = !slices.ContainsFunc(list.Findings, func(f Finding) bool { return f.Blocking })
 	return list, nil
 }

@@ -104,7 +104,7 @@ func (s *Service) StartRejudge(ctx context.Context, c Caller, id uint64, n NewRe
 	if err != nil {
 		return ContestRejudge{}, err
 	}
-	s.wakeContests()
+	s.contestWork.ring()
 	view, _, err := s.rejudgeSummary(rejudge)
 	return view, err
 }
@@ -226,16 +226,9 @@ func (s *Service) CloseRejudge(ctx context.Context, c Caller, id, rejudge uint64
 	return s.ContestRejudge(c, id, rejudge)
 }
 
-func (s *Service) wakeContests() {
-	select {
-	case s.contestWork <- struct{}{}:
-	default:
-	}
-}
-
 // runContests does the contests' background judging, and picks up after a restart.
 func (s *Service) runContests(ctx context.Context) {
-	for {
+	for ctx.Err() == nil {
 		var retry <-chan time.Time
 		for p := range s.plans {
 			if err := errors.Join(p.advanceRejudge(ctx), p.checkSolutions(ctx)); err != nil && ctx.Err() == nil {
@@ -243,12 +236,7 @@ func (s *Service) runContests(ctx context.Context) {
 				retry = time.After(5 * jobRetry)
 			}
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.contestWork:
-		case <-retry:
-		}
+		idle(ctx, s.contestWork, retry)
 	}
 }
 

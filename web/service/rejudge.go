@@ -99,7 +99,7 @@ func (s *Service) changeJob(ctx context.Context, c Caller, action string, change
 		}
 		return err
 	})
-	s.wakeJobs()
+	s.jobChanged.ring()
 	return jobView(job), err
 }
 
@@ -142,16 +142,9 @@ func (s *Service) JobPage(c Caller, page Page) (JobList, error) {
 	return JobList{paged(jobs, page), len(jobs)}, err
 }
 
-func (s *Service) wakeJobs() {
-	select {
-	case s.jobChanged <- struct{}{}:
-	default:
-	}
-}
-
 // runJobs feeds the queue from the jobs' stored cursors, oldest job first.
 func (s *Service) runJobs(ctx context.Context) {
-	for {
+	for ctx.Err() == nil {
 		var retry <-chan time.Time
 		if err := s.feedJobs(ctx); err != nil {
 			retry = time.After(jobRetry)
@@ -159,12 +152,7 @@ func (s *Service) runJobs(ctx context.Context) {
 				slog.Warn("a rejudge cannot advance", "error", err)
 			}
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.jobChanged:
-		case <-retry:
-		}
+		idle(ctx, s.jobChanged, retry)
 	}
 }
 

@@ -38,13 +38,13 @@ type Service struct {
 	rosters  rosterTasks
 
 	rooms       sync.Map // by contest id, a *room
-	contestWork chan struct{}
+	contestWork bell
 
 	basic      basicMemory
 	setUpToken string
 	// filing is held while an imported problem is given its id and stored.
 	filing     sync.Mutex
-	jobChanged chan struct{}
+	jobChanged bell
 	// examples is closed once the example problems are in. It is nil if none are expected.
 	examples chan struct{}
 	warm     atomic.Bool
@@ -61,7 +61,7 @@ func New(st *store.Store, j *judge.Judge, settings admit.Settings) (*Service, er
 	s := &Service{
 		store: st, judge: j, gate: gate, monitor: monitor.New(gate, slog.Default()),
 		basic:      basicMemory{salt: rand.Text(), verified: map[basicKey]remembered{}},
-		setUpToken: rand.Text(), jobChanged: make(chan struct{}, 1), contestWork: make(chan struct{}, 1),
+		setUpToken: rand.Text(), jobChanged: newBell(), contestWork: newBell(),
 	}
 	s.stewards = map[string]steward{store.AssignmentKind: assignments{s}, store.ContestKind: contests{s}}
 	s.rosters.started = make(chan *rosterTask)

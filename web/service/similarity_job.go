@@ -41,11 +41,7 @@ func (s *Service) runComparisons(ctx context.Context) {
 			retry = time.After(comparisonRetry)
 		}
 		if !advanced {
-			select {
-			case <-ctx.Done():
-			case <-changed:
-			case <-retry:
-			}
+			idle(ctx, changed, retry)
 		}
 	}
 }
