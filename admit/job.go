@@ -21,8 +21,9 @@ type Job struct {
 	// arrival numbers the class's jobs. dueAt is the count of started jobs at
 	// which this one was first expected to start, if it had none of its user's ahead.
 	arrival, dueAt uint64
-	earlier, later *Job // in the class's queue
-	*progress           // nil until it begins
+	earlier, later *Job       // in the class's queue
+	local          func(*Job) // starts it, if AddLocal queued it
+	*progress                 // nil until it begins
 }
 
 // progress is what a job needs only once it has begun.
@@ -47,7 +48,10 @@ type turn struct {
 // Add queues acknowledged work, which is never refused. It takes over the place
 // that the request behind ctx has reserved. since is when the work was accepted.
 func (s *Scheduler) Add(ctx context.Context, id uint64, class Class, who Subject, since time.Time) *Job {
-	j := &Job{ID: id, scheduler: s, class: class, problem: who.Problem}
+	return s.enqueue(ctx, &Job{ID: id, scheduler: s, class: class, problem: who.Problem}, who, since)
+}
+
+func (s *Scheduler) enqueue(ctx context.Context, j *Job, who Subject, since time.Time) *Job {
 	place := takePlace(ctx)
 	s.locked(func(now time.Duration) {
 		j.since = now

@@ -163,6 +163,10 @@ func (s *Scheduler) startLocked(now time.Duration, class *slotClass, user *flow)
 	class.started++
 	j.progress = &progress{wake: make(chan struct{}, 1), paced: true, unused: true}
 	s.grantLocked(now, j, 0)
+	if j.local != nil {
+		j.local(j)
+		return
+	}
 	s.start(j)
 }
 

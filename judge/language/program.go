@@ -43,6 +43,9 @@ func (p *Program) Command(limits sandbox.Limits, args ...string) *sandbox.Comman
 	values["{entry}"], values["{class}"] = []string{p.manifest.Entry}, []string{p.manifest.Class}
 	values["{memory}"] = []string{strconv.FormatInt(mebibytes, 10)}
 	values["{stack}"] = []string{strconv.FormatInt(min(mebibytes, largestStack), 10)}
+	if limits.Stack > 0 {
+		values["{stack}"] = []string{strconv.FormatInt(min(max(limits.Stack>>20, 1), largestStack), 10)}
+	}
 	limits.Memory += p.Language.ExtraMemoryMiB << 20
 	return &sandbox.Command{
 		Args: append(expand(p.Language.Run, values), args...), Env: expand(p.Language.Env, values),

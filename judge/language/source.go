@@ -15,6 +15,8 @@ type File struct {
 	Before, After string
 	// Jury marks the problem's own code around a submission, which may be where it starts.
 	Jury bool
+	// Aside marks a file that the compiler can find, but is not given.
+	Aside bool
 }
 
 // Source is code to compile.
@@ -53,7 +55,7 @@ func (s *Source) layOut(l *Language) layout {
 		if f.After != "" {
 			f.Data = slices.Concat(f.Data, []byte("\n"+f.After))
 		}
-		if given := f.Name; l.Reads(f.Name) {
+		if given := f.Name; l.Reads(f.Name) && !f.Aside {
 			// Compilers know their extensions in one case only.
 			if extension := path.Ext(f.Name); !slices.Contains(l.Extensions, extension) {
 				f.Name = strings.TrimSuffix(f.Name, extension) + strings.ToLower(extension)

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 	"sync/atomic"
@@ -85,7 +86,7 @@ func (b *Box) prepare(c *Command) error {
 	if err := b.work.put(c.Files); err != nil {
 		return err
 	}
-	if limits := (cgroup.Limits{Memory: c.Limits.Memory, Processes: MaxProcesses}); b.group == nil || b.group.Limits != limits || !b.group.Reset() {
+	if limits := (cgroup.Limits{Memory: c.Limits.Memory, Processes: cmp.Or(c.Limits.Processes, MaxProcesses)}); b.group == nil || b.group.Limits != limits || !b.group.Reset() {
 		return b.replaceGroup(limits)
 	}
 	return nil

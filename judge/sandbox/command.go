@@ -29,6 +29,9 @@ type Limits struct {
 	Memory    int64 // the stack may use all of it; written files count too
 	Output    int64 // on standard output, unless that is Command.Stdout
 	Work      int64 // room in WorkDir beside Command.Files, rounded up to 64 MiB
+
+	// These are optional. A program may lift Stack and FileSize, within Memory and Work.
+	Stack, FileSize, Processes int64
 }
 
 // Command is one run.
@@ -46,6 +49,8 @@ type Command struct {
 	// Stdin and Stdout connect the program to pipes, in place of Input and Read.
 	// Stdout is closed once the program has it.
 	Stdin, Stdout *os.File
+	// JoinStderr sends standard error where standard output goes.
+	JoinStderr bool
 
 	// Collect reads WorkDir once every process is gone.
 	Collect func(work *os.Root, usage *Usage) error

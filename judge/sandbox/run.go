@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -93,7 +94,8 @@ func (b *Box) send(c *Command) (output *os.File, err error) {
 	run := &slot.Run{
 		ID: b.runs, Cores: c.Cores, Args: c.Args, Env: slices.Concat(c.Env, environment),
 		CPU: c.Limits.CPU, Wall: c.Limits.Wall, Patient: c.Limits.Patient,
-		Stack: min(uint64(c.Limits.Memory), b.sandbox.maxStack),
+		Stack:    min(uint64(cmp.Or(c.Limits.Stack, c.Limits.Memory)), b.sandbox.maxStack),
+		FileSize: uint64(c.Limits.FileSize), JoinStderr: c.JoinStderr,
 	}
 	if err := b.process.conn.Send(slot.Request{Run: run}, int(stdin.Fd()), int(stdout.Fd())); err != nil {
 		_ = output.Close()

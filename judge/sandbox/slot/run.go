@@ -1,6 +1,7 @@
 package slot
 
 import (
+	"cmp"
 	"errors"
 	"syscall"
 	"time"
@@ -19,8 +20,9 @@ type runner struct {
 	conn       *Conn
 	switchUser bool
 	group      group
-	stack      uint64 // the soft limit now set
 	buffer     [MaxStderr]byte
+
+	stack, fileSize uint64 // the soft limits now set
 }
 
 // process is one running program.
@@ -34,7 +36,7 @@ type process struct {
 // run returns when the program and all that it started are gone. An error
 // leaves the state unknown, and ends the slot process.
 func (r *runner) run(run *Run, stdio []int) (*Reply, error) {
-	if err := r.setStack(run.Stack); err != nil {
+	if err := errors.Join(setLimit(unix.RLIMIT_STACK, &r.stack, run.Stack), setLimit(unix.RLIMIT_FSIZE, &r.fileSize, run.FileSize)); err != nil {
 		return nil, err
 	}
 	stderr, err := Pipe()
@@ -47,7 +49,11 @@ func (r *runner) run(run *Run, stdio []int) (*Reply, error) {
 		return nil, err
 	}
 	p.clock = startStopwatch()
-	refusal, err := r.start(p, run, []uintptr{uintptr(stdio[0]), uintptr(stdio[1]), uintptr(stderr[1])})
+	streams := []uintptr{uintptr(stdio[0]), uintptr(stdio[1]), uintptr(stderr[1])}
+	if run.JoinStderr {
+		streams[2] = streams[1]
+	}
+	refusal, err := r.start(p, run, streams)
 	closeAll(stdio[0], stdio[1], stderr[1])
 	if err != nil {
 		return nil, err
@@ -83,17 +89,17 @@ func Pipe() (ends [2]int, err error) {
 	return ends, unix.Fchmod(ends[0], 0o666)
 }
 
-// setStack moves only the soft limit, so that a program may set its own.
-func (r *runner) setStack(size uint64) error {
-	if size == r.stack {
+// setLimit moves only the soft limit, so that a program may set its own. A size of 0 lifts it.
+func setLimit(resource int, now *uint64, size uint64) error {
+	if size == *now {
 		return nil
 	}
 	var limit unix.Rlimit
-	if err := unix.Getrlimit(unix.RLIMIT_STACK, &limit); err != nil {
+	if err := unix.Getrlimit(resource, &limit); err != nil {
 		return err
 	}
-	r.stack, limit.Cur = size, min(size, limit.Max)
-	return unix.Setrlimit(unix.RLIMIT_STACK, &limit)
+	*now, limit.Cur = size, min(cmp.Or(size, limit.Max), limit.Max)
+	return unix.Setrlimit(resource, &limit)
 }
 
 // start forks the program inside its cgroup. A refusal is the failure of exec.

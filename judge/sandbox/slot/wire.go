@@ -50,6 +50,9 @@ type Run struct {
 	Patient   bool  // Wall leaves out the time spent waiting for a core
 	Cores     []int // where it may run; none means anywhere
 	Stack     uint64
+
+	FileSize   uint64 `json:",omitempty"` // 0 for no limit
+	JoinStderr bool   `json:",omitempty"`
 }
 
 // Stop says why the slot process killed a program.
