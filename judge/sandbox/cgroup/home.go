@@ -14,7 +14,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/containerd/cgroups/v3"
 	"golang.org/x/sys/unix"
 )
 
@@ -50,7 +49,7 @@ type Home struct {
 // Open makes a new home and clears those of dead gavels. Its error names the fix.
 func Open() (*Home, error) {
 	open := openV1
-	if cgroups.Mode() == cgroups.Unified {
+	if Version() == 2 {
 		open = openV2
 	}
 	hierarchy, err := open()

@@ -25,7 +25,7 @@ func openV1() (hierarchy, error) {
 		if err := h.use(controller, ownPath); err != nil {
 			h.close()
 			return nil, fmt.Errorf("gavel may not manage its %s cgroup (%w); this host has cgroup v1, so mount that controller "+
-				"under %s, and run gavel as root or as a system service with Delegate=yes", controller, err, mountPoint)
+				"under %s, and run gavel as root or as the service that `sudo gavel install` sets up", controller, err, mountPoint)
 		}
 	}
 	cpu, _ := os.Stat(filepath.Join(mountPoint, "cpu"))
