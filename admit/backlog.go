@@ -122,7 +122,7 @@ func (s *Scheduler) waitLocked(class Class, user *flow, round, position int) tim
 			total += min(time.Duration(share), time.Duration(other.jobs)*other.jobCost)
 		}
 	}
-	wait := total / time.Duration(s.slots)
+	wait := total / time.Duration(s.slots+s.awaySlots)
 	for _, r := range config.consumer {
 		if r.global() {
 			wait = max(wait, time.Duration(position-1)*r.limit.Every)

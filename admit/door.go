@@ -85,6 +85,9 @@ func (a *admission) rules() []*rule {
 }
 
 func (a *admission) spend(now time.Duration) *Refusal {
+	if a.spent = a.request.Prepaid; a.spent {
+		return nil
+	}
 	quota, ok := a.gate.quotas.spend(now, a.rules(), &a.request.Subject, true)
 	if !ok {
 		return a.enforce(now, overQuota(quota))

@@ -35,6 +35,7 @@ type Gate struct {
 
 	config    atomic.Pointer[config]
 	condition atomic.Pointer[condition]
+	behind    atomic.Pointer[Strain]
 	quotas    quotas
 	ledger    ledger
 	pools     [resourceCount]*pool

@@ -16,6 +16,7 @@ type Job struct {
 	scheduler *Scheduler
 	user      *flow
 	problem   string
+	needs     *Needs // nil if it must stay on this machine
 	class     Class
 	since     time.Duration
 	// arrival numbers the class's jobs. dueAt is the count of started jobs at
@@ -41,14 +42,20 @@ type progress struct {
 }
 
 type turn struct {
-	began  time.Duration
-	memory int64
+	began   time.Duration
+	memory  int64
+	outpost *Outpost // nil on this machine
 }
 
 // Add queues acknowledged work, which is never refused. It takes over the place
 // that the request behind ctx has reserved. since is when the work was accepted.
 func (s *Scheduler) Add(ctx context.Context, id uint64, class Class, who Subject, since time.Time) *Job {
-	return s.enqueue(ctx, &Job{ID: id, scheduler: s, class: class, problem: who.Problem}, who, since)
+	return s.AddPortable(ctx, id, class, who, since, nil)
+}
+
+// AddPortable is Add for work that an Outpost may take, unless needs is nil.
+func (s *Scheduler) AddPortable(ctx context.Context, id uint64, class Class, who Subject, since time.Time, needs *Needs) *Job {
+	return s.enqueue(ctx, &Job{ID: id, scheduler: s, class: class, problem: who.Problem, needs: needs}, who, since)
 }
 
 func (s *Scheduler) enqueue(ctx context.Context, j *Job, who Subject, since time.Time) *Job {
@@ -208,7 +215,7 @@ func (j *Job) Borrow(memory int64) (giveBack func(), ok bool) {
 	if _, waiting := s.nextLocked(now); waiting != nil {
 		return nil, false
 	}
-	t := s.beginTurnLocked(now, j, memory)
+	t := s.beginTurnLocked(now, j, memory, nil)
 	return func() { s.locked(func(now time.Duration) { s.endTurnLocked(now, j, t) }) }, true
 }
 
@@ -232,7 +239,9 @@ func (j *Job) Close() {
 		c.begun--
 		c.finished++
 		c.jobCost, j.user.jobCost = smooth(c.jobCost, j.slotTime), smooth(j.user.jobCost, j.slotTime)
-		c.longestTurn = smooth(c.longestTurn, j.longestTurn)
+		if j.longestTurn > 0 || j.needs == nil {
+			c.longestTurn = smooth(c.longestTurn, j.longestTurn)
+		}
 		if j.ticket == nil {
 			s.gate.tallies.verdicts[j.class].observe(now - j.since)
 		}

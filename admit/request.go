@@ -117,4 +117,6 @@ type Request struct {
 	Deadline time.Time
 	// Retry marks a second or later attempt at one logical request.
 	Retry bool
+	// Prepaid means that another node has taken its tokens from the shared buckets.
+	Prepaid bool
 }

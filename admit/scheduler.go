@@ -32,11 +32,16 @@ type Scheduler struct {
 	pacer  *time.Timer
 	// spareAt is when nobody was last seen waiting for a slot.
 	spareAt time.Duration
+
+	outposts  []*Outpost // those that offer slots
+	awaySlots int
+	moving    []*Job
 }
 
 type slotClass struct {
 	flow
-	begun int
+	// Of the jobs that have begun, some are away at an outpost.
+	begun, away int
 	// queue holds the jobs that have not begun, in order of arrival.
 	queue jobList
 	// line holds the users who are waiting, by how long since their last turn.
@@ -92,20 +97,21 @@ func (s *Scheduler) sweep() {
 }
 
 func (s *Scheduler) dispatchLocked(now time.Duration) {
+	defer s.dispatchAwayLocked(now)
 	for s.busy < s.slots {
 		class, user := s.nextLocked(now)
 		switch {
 		case user == nil:
 			return
 		case len(user.ready) == 0:
-			s.startLocked(now, class, user)
+			s.startLocked(now, class, user, nil)
 		case !s.fitsLocked(user.ready[0].wants):
 			// Nobody overtakes, or a large turn might never find room.
 			return
 		default:
 			j := user.ready[0]
 			user.ready[0], user.ready = nil, user.ready[1:]
-			s.grantLocked(now, j, j.wants)
+			s.grantLocked(now, j, j.wants, nil)
 			j.wake <- struct{}{}
 		}
 	}
@@ -120,10 +126,25 @@ func (s *Scheduler) batchPaused() bool {
 	return s.gate.condition.Load().pausesBatch() && s.gate.config.Load().Mode != Observe
 }
 
-// nextLocked finds whose turn it is: in the class that has used least for its weight.
+func (s *Scheduler) mayStartLocked(now time.Duration) bool {
+	return s.start != nil && !s.gate.config.Load().Paused && now >= s.paceAt
+}
+
+// nextLocked finds whose turn it is on this machine.
 func (s *Scheduler) nextLocked(now time.Duration) (class *slotClass, user *flow) {
+	mayStart := s.mayStartLocked(now)
+	return s.leastServedLocked(func(c *slotClass) *flow {
+		next := c.next(mayStart && c.begun-c.away < s.slots+mostBegun)
+		if next != nil && s.hoardsLocked(c, next) {
+			return c.next(false)
+		}
+		return next
+	})
+}
+
+// leastServedLocked picks a user, in the class that has used least for its weight.
+func (s *Scheduler) leastServedLocked(pick func(*slotClass) *flow) (class *slotClass, user *flow) {
 	c := s.gate.config.Load()
-	mayStart := s.start != nil && !c.Paused && now >= s.paceAt
 	var least time.Duration
 	for i := range s.classes {
 		candidate := &s.classes[i]
@@ -134,7 +155,7 @@ func (s *Scheduler) nextLocked(now time.Duration) (class *slotClass, user *flow)
 		if class != nil && rank >= least {
 			continue
 		}
-		if next := candidate.next(mayStart && candidate.begun < s.slots+mostBegun); next != nil {
+		if next := pick(candidate); next != nil {
 			class, user, least = candidate, next, rank
 		}
 	}
@@ -142,7 +163,7 @@ func (s *Scheduler) nextLocked(now time.Duration) (class *slotClass, user *flow)
 }
 
 // startLocked begins a user's oldest job, if the rules at the consumer allow it.
-func (s *Scheduler) startLocked(now time.Duration, class *slotClass, user *flow) {
+func (s *Scheduler) startLocked(now time.Duration, class *slotClass, user *flow, at *Outpost) {
 	j := user.backlog[0]
 	if wait, global := s.paceLocked(now, j); global {
 		s.paceAt = now + wait
@@ -161,8 +182,8 @@ func (s *Scheduler) startLocked(now time.Duration, class *slotClass, user *flow)
 	class.queue.remove(j)
 	class.begun++
 	class.started++
-	j.progress = &progress{wake: make(chan struct{}, 1), paced: true, unused: true}
-	s.grantLocked(now, j, 0)
+	j.progress = &progress{wake: make(chan struct{}, 1), paced: true, unused: at == nil}
+	s.grantLocked(now, j, 0, at)
 	if j.local != nil {
 		j.local(j)
 		return
@@ -200,8 +221,8 @@ func (s *Scheduler) unholdLocked(now time.Duration, user *flow) {
 	}
 }
 
-// grantLocked gives a job its own turn.
-func (s *Scheduler) grantLocked(now time.Duration, j *Job, memory int64) {
+// grantLocked gives a job its own turn, at an outpost or else here.
+func (s *Scheduler) grantLocked(now time.Duration, j *Job, memory int64, at *Outpost) {
 	class := &s.classes[j.class]
 	// A class that is not waiting keeps up with the one that is served: its share
 	// is lent, not saved.
@@ -210,12 +231,17 @@ func (s *Scheduler) grantLocked(now time.Duration, j *Job, memory int64) {
 			other.used = max(other.used, class.used)
 		}
 	}
-	j.own = s.beginTurnLocked(now, j, memory)
+	j.own = s.beginTurnLocked(now, j, memory, at)
 }
 
-func (s *Scheduler) beginTurnLocked(now time.Duration, j *Job, memory int64) *turn {
+func (s *Scheduler) beginTurnLocked(now time.Duration, j *Job, memory int64, at *Outpost) *turn {
 	class, user := &s.classes[j.class], j.user
-	s.busy++
+	if at == nil {
+		s.busy++
+	} else {
+		at.busy++
+		class.away++
+	}
 	s.memory += memory
 	user.beginTurn()
 	if user.inLine != nil {
@@ -223,17 +249,23 @@ func (s *Scheduler) beginTurnLocked(now time.Duration, j *Job, memory int64) *tu
 		class.line.MoveToBack(user.inLine)
 	}
 	class.refresh(now, user)
-	return &turn{began: now, memory: memory}
+	return &turn{began: now, memory: memory, outpost: at}
 }
 
 // endTurnLocked bills the CPU time used, but at least half of the time for which
 // the slot was held, or a program that sleeps would have it for nothing.
 func (s *Scheduler) endTurnLocked(now time.Duration, j *Job, t *turn) {
 	class, held := &s.classes[j.class], max(0, now-t.began)
-	s.busy--
+	if t.outpost == nil {
+		s.busy--
+		j.longestTurn = max(j.longestTurn, held)
+	} else {
+		t.outpost.release(j)
+		class.away--
+	}
 	s.memory -= t.memory
 	class.slotTime += held
-	j.slotTime, j.longestTurn = j.slotTime+held, max(j.longestTurn, held)
+	j.slotTime += held
 	cost := max(j.cpu, j.slotTime/2) - j.billed
 	j.billed += cost
 	class.used += cost / time.Duration(s.gate.config.Load().shares[j.class].Weight)

@@ -33,9 +33,16 @@ func (s *shedder) next(pressure float64) *shedder {
 		}
 		s = &shedder{now: new(callerCounts)}
 	}
-	part := min(s.part+shedStep*(min(pressure, 3)-1), mostShed)
+	return s.shedding(min(s.part+shedStep*(min(pressure, 3)-1), mostShed))
+}
+
+// shedding is the shedder for the next interval, which refuses that part.
+func (s *shedder) shedding(part float64) *shedder {
 	if part <= 0 {
 		return nil
+	}
+	if s == nil {
+		s = &shedder{now: new(callerCounts)}
 	}
 	var requests, callers float64
 	for i := range s.now {

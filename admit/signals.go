@@ -107,6 +107,7 @@ func (g *Gate) sample() {
 		next.calmIn = g.governor.stageLength(c.Overload) - g.governor.calm
 		next.shedder = before.shedder.next(cpu)
 	}
+	next.follow(g.behind.Load(), before)
 	g.condition.Store(next)
 
 	if now-g.sensor.adapted >= adaptEvery {

@@ -28,6 +28,8 @@ type Entry struct {
 	Subject admit.Subject
 	// Since is when it was accepted.
 	Since time.Time
+	// Needs is nil unless another node may judge it.
+	Needs *admit.Needs
 }
 
 // Lease is the right to give one result for a submission.
@@ -62,10 +64,11 @@ type Judge interface {
 
 // Queue is safe for concurrent use.
 type Queue struct {
-	gate  *admit.Gate
-	judge Judge
-	store Store
-	log   *slog.Logger
+	gate   *admit.Gate
+	judge  Judge
+	remote Remote
+	store  Store
+	log    *slog.Logger
 
 	mu    sync.Mutex // taken before the scheduler's
 	items map[uint64]*item
@@ -76,12 +79,15 @@ type item struct {
 	job *admit.Job
 	// changed is made by the first watcher, and closed at the next change.
 	changed chan struct{}
+	kept    *kept
 	*run    // nil while it is queued
 }
 
 type run struct {
 	cancel context.CancelFunc
-	tests  []verdict.Test
+	// interrupt ends the current attempt alone.
+	interrupt func()
+	tests     []verdict.Test
 	// again is the entry that replaces this run, if one was added meanwhile.
 	again *Entry
 }
@@ -122,7 +128,7 @@ func (q *Queue) Add(ctx context.Context, entries ...Entry) {
 }
 
 func (q *Queue) schedule(ctx context.Context, e Entry) *admit.Job {
-	return q.gate.Scheduler().Add(ctx, e.ID, e.Class, e.Subject, e.Since)
+	return q.gate.Scheduler().AddPortable(ctx, e.ID, e.Class, e.Subject, e.Since, e.Needs)
 }
 
 // Turns gives judge.Turns to a custom run or an import, in the class of the

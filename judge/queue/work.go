@@ -64,7 +64,7 @@ func (w *worker) finish(ctx context.Context) {
 			w.pause(ctx, err, true)
 			continue
 		case err != nil:
-			if w.failures++; w.failures < mostFailures {
+			if w.failures++; w.failures < mostFailures && !errors.Is(err, ErrDeadly) {
 				w.pause(ctx, err, false)
 				continue
 			}
@@ -94,10 +94,7 @@ func (w *worker) attempt(ctx context.Context) (lease Lease, result verdict.Resul
 	if w.retries > 0 {
 		w.update(w.job.ID, func(it *item) { it.tests = nil })
 	}
-	result, err = w.judge.Judge(ctx, judge.Job{
-		Problem: lease.Problem, Source: lease.Source, Turns: w.job,
-		OnTest: func(t verdict.Test) { w.update(w.job.ID, func(it *item) { it.tests = append(it.tests, t) }) },
-	})
+	result, err = w.resultOf(ctx, lease)
 	return lease, result, err
 }
 
