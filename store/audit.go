@@ -32,7 +32,7 @@ func (s *Store) AddAuditEntry(entry AuditEntry) error {
 // AuditLog returns up to limit entries, newest first after skipping offset, and the number of all.
 func (s *Store) AuditLog(offset, limit int) (entries []AuditEntry, total int, err error) {
 	entries = []AuditEntry{}
-	err = s.db.View(func(tx *bolt.Tx) error {
+	err = s.view(func(tx *bolt.Tx) error {
 		log := tx.Bucket(auditBucket)
 		total = int(log.Sequence())
 		for id := total - offset; id > 0 && len(entries) < limit; id-- {

@@ -71,7 +71,7 @@ func (s *Store) FinishCollected(c *Collection, contestant collect.Contestant) er
 // Collected returns the contestants of a collection who have been judged.
 func (s *Store) Collected(c *Collection) (judged []collect.Contestant, err error) {
 	judged = make([]collect.Contestant, c.Done)
-	err = s.db.View(func(tx *bolt.Tx) (err error) {
+	err = s.view(func(tx *bolt.Tx) (err error) {
 		for i := 0; i < c.Done && err == nil; i++ {
 			judged[i], err = get[collect.Contestant](tx.Bucket(collectedBucket), contestantKey(c.ID, i))
 		}

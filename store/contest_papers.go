@@ -77,7 +77,7 @@ func (sh *Shelf[T]) All(contest uint64) ([]T, error) {
 	if known {
 		return records, nil
 	}
-	err := sh.store.db.View(func(tx *bolt.Tx) (err error) {
+	err := sh.store.view(func(tx *bolt.Tx) (err error) {
 		records, err = sh.all(tx, contest)
 		return err
 	})
@@ -90,7 +90,7 @@ func (sh *Shelf[T]) All(contest uint64) ([]T, error) {
 func (sh *Shelf[T]) all(tx *bolt.Tx, contest uint64) (records []T, _ error) {
 	prefix, cursor := paperPrefix(sh.kind, contest), tx.Bucket(papersBucket).Cursor()
 	for k, v := cursor.Seek(prefix); bytes.HasPrefix(k, prefix); k, v = cursor.Next() {
-		record, err := decode[T](v)
+		record, err := decode[T](k, v)
 		if err != nil {
 			return nil, err
 		}

@@ -4,30 +4,28 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"iter"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	bolt "go.etcd.io/bbolt"
 	"golang.org/x/sync/errgroup"
 
 	"gavel/judge/problem"
+	"gavel/store/disk"
 )
 
-const (
-	filesFolder   = "files"
-	scratchFolder = "scratch"
-	// fileWorkers exceeds most machines' cores because a sync mostly waits.
-	fileWorkers = 16
-)
+const scratchFolder = "scratch"
 
 func (s *Store) filePath(hash string) string {
-	return filepath.Join(s.dir, filesFolder, hash[:2], hash)
+	return filepath.Join(s.dir, disk.HashPath(hash))
 }
 
 // Scratch is a folder on the store's disk, from which files enter the store
@@ -61,7 +59,7 @@ func (sc Scratch) Stage(files iter.Seq[*problem.File]) error {
 		return err
 	}
 	var workers errgroup.Group
-	workers.SetLimit(fileWorkers)
+	workers.SetLimit(disk.Workers)
 	for path, same := range byPath {
 		workers.Go(func() error {
 			inside := strings.HasPrefix(path, root+"/") || strings.HasPrefix(path, sc.Dir+"/")
@@ -106,12 +104,12 @@ func (s *Store) updateWithFiles(files iter.Seq[*problem.File], apply func(*bolt.
 	// twin in the store has been removed meanwhile.
 	synced := map[string]bool{}
 	if err := s.syncMissing(staged, synced); err != nil {
-		return writeError(err)
+		return err
 	}
 	s.placing.Lock()
 	defer s.placing.Unlock()
 	if err := s.syncMissing(staged, synced); err != nil {
-		return writeError(err)
+		return err
 	}
 	placed, err := s.place(staged, synced)
 	if err = writeError(err); err == nil {
@@ -130,17 +128,29 @@ func (s *Store) updateWithFiles(files iter.Seq[*problem.File], apply func(*bolt.
 	return nil
 }
 
+// syncMissing syncs the staged files of which the store has no sound twin.
 func (s *Store) syncMissing(staged map[string]string, synced map[string]bool) error {
 	var workers errgroup.Group
-	workers.SetLimit(fileWorkers)
+	workers.SetLimit(disk.Workers)
+	var mu sync.Mutex
+	done := maps.Clone(synced)
 	for hash, path := range staged {
-		if synced[hash] {
+		if done[hash] {
 			continue
 		}
-		if _, err := os.Stat(s.filePath(hash)); err != nil {
+		workers.Go(func() error {
+			if path == s.filePath(hash) { // it is carried over from an earlier version
+				_, err := s.intact(hash)
+				return err
+			}
+			if _, err := s.examine(hash); err == nil {
+				return nil
+			}
+			mu.Lock()
 			synced[hash] = true
-			workers.Go(func() error { return errors.Join(os.Chmod(path, 0o444), syncPath(path)) })
-		}
+			mu.Unlock()
+			return writeError(errors.Join(os.Chmod(path, 0o444), disk.Sync(path)))
+		})
 	}
 	return workers.Wait()
 }
@@ -157,21 +167,20 @@ func (s *Store) place(staged map[string]string, synced map[string]bool) (placed 
 				return placed, err
 			}
 		}
-		if err := os.Link(staged[hash], target); err != nil && !errors.Is(err, fs.ErrExist) {
-			return placed, err
+		if _, err := s.examine(hash); err != nil { // unless a twin has come meanwhile
+			_ = os.Remove(target) // a damaged one gives way, and Link tells if it did not
+			if err := os.Link(staged[hash], target); err != nil {
+				return placed, err
+			}
+			s.health.setLost(hash, false)
 		}
 		placed = append(placed, target)
 	}
-	var workers errgroup.Group
-	workers.SetLimit(fileWorkers)
-	for folder := range folders {
-		workers.Go(func() error { return syncPath(folder) })
-	}
-	return placed, workers.Wait()
+	return placed, disk.Sync(slices.Collect(maps.Keys(folders))...)
 }
 
 func (s *Store) removeUnnamedLocked(paths []string) error {
-	return s.db.View(func(tx *bolt.Tx) (err error) {
+	return s.view(func(tx *bolt.Tx) (err error) {
 		for _, path := range paths {
 			if tx.Bucket(filesBucket).Get([]byte(filepath.Base(path))) == nil {
 				err = errors.Join(err, os.Remove(path))
@@ -179,6 +188,15 @@ func (s *Store) removeUnnamedLocked(paths []string) error {
 		}
 		return err
 	})
+}
+
+// pathsOnDisk lists what lies among the stored files, whether or not a record names it.
+func (s *Store) pathsOnDisk() []string {
+	paths, _ := fs.Glob(os.DirFS(s.dir), disk.Files+"/*/*") // the pattern is sound
+	for i := range paths {
+		paths[i] = filepath.Join(s.dir, paths[i])
+	}
+	return paths
 }
 
 // clearLeftovers undoes, in the background, the imports that a crash cut short.
@@ -194,12 +212,7 @@ func (s *Store) clearLeftovers() error {
 	s.placing.Lock()
 	s.background.Go(func() {
 		defer s.placing.Unlock()
-		files := filepath.Join(s.dir, filesFolder)
-		paths, err := fs.Glob(os.DirFS(files), "*/*")
-		for i := range paths {
-			paths[i] = filepath.Join(files, paths[i])
-		}
-		if err = errors.Join(err, s.removeUnnamedLocked(paths)); err != nil {
+		if err := s.removeUnnamedLocked(s.pathsOnDisk()); err != nil {
 			slog.Warn("cannot remove the files of an unfinished import", "error", err)
 			return
 		}
@@ -208,12 +221,4 @@ func (s *Store) clearLeftovers() error {
 		}
 	})
 	return nil
-}
-
-func syncPath(path string) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return fmt.Errorf("sync: %w", err)
-	}
-	return errors.Join(f.Sync(), f.Close())
 }

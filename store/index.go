@@ -162,7 +162,7 @@ func (s *Store) Select(filters []Filter, limit int, keep func(Submission) bool) 
 	for i, f := range filters {
 		filters[i].unjudged = s.unjudged.of(f.User)
 	}
-	err = s.db.View(func(tx *bolt.Tx) error {
+	err = s.view(func(tx *bolt.Tx) error {
 		next := make([]uint64, len(filters))
 		for i, f := range filters {
 			next[i] = f.newest(tx)
@@ -190,7 +190,7 @@ func (s *Store) Select(filters []Filter, limit int, keep func(Submission) bool) 
 // true where one of them is AC.
 func (s *Store) Solved(user uint64) (map[string]bool, error) {
 	solved, prefix := map[string]bool{}, triedPrefix(user)
-	return solved, s.db.View(func(tx *bolt.Tx) error {
+	return solved, s.view(func(tx *bolt.Tx) error {
 		cursor := tx.Bucket(indexBucket).Cursor()
 		for key, _ := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); {
 			problem, rest, _ := bytes.Cut(key[len(prefix):], []byte{0})

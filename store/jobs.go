@@ -30,7 +30,7 @@ type Job struct {
 func (s *Store) AddJob(problem string, now time.Time) (Job, error) {
 	job := Job{Problem: problem, Created: now}
 	// Counted apart, to keep a long scan from holding up the writer.
-	err := s.db.View(func(tx *bolt.Tx) error {
+	err := s.view(func(tx *bolt.Tx) error {
 		job.Before = tx.Bucket(submissionsBucket).Sequence() + 1
 		f := Filter{Problem: problem, Before: job.Before}
 		for f.Before = f.newest(tx); f.Before != 0; f.Before = f.newest(tx) {

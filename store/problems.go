@@ -73,7 +73,7 @@ func (s *Store) AddVersion(id, fingerprint string, owner uint64, content *proble
 	err = s.updateWithFiles(content.Files(), func(tx *bolt.Tx) (err error) {
 		list := tx.Bucket(problemsBucket)
 		if stored := list.Get([]byte(id)); stored != nil {
-			p, err = decode[Problem](stored)
+			p, err = decode[Problem]([]byte(id), stored)
 		} else {
 			p = Problem{ID: id, Owner: owner}
 			p.Number, err = list.NextSequence()

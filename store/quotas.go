@@ -10,7 +10,7 @@ import (
 // LoadBuckets calls each on the saved state of every token bucket. The value is
 // valid only during the call.
 func (s *Store) LoadBuckets(each func(key string, value []byte)) error {
-	return s.db.View(func(tx *bolt.Tx) error {
+	return s.view(func(tx *bolt.Tx) error {
 		return tx.Bucket(quotasBucket).ForEach(func(key, value []byte) error {
 			each(string(key), value)
 			return nil

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
+	"sync"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -18,17 +20,43 @@ func put(b *bolt.Bucket, key []byte, record any) error {
 	if err != nil {
 		return fmt.Errorf("encode %T: %w", record, err)
 	}
-	return b.Put(key, data)
+	return putSealed(b, key, data)
 }
 
-func get[T any](b *bolt.Bucket, key []byte) (T, error) { return decode[T](b.Get(key)) }
+// A record ends in a checksum of its key and content. bbolt has none, and a
+// digit that the disk has changed in a time limit or a score would pass for true.
+const sealSize = crc32.Size
 
-func decode[T any](data []byte) (record T, err error) {
+// castagnoli is built on first use, which spares the start of each sandbox.
+var castagnoli = sync.OnceValue(func() *crc32.Table { return crc32.MakeTable(crc32.Castagnoli) })
+
+func seal(key, content []byte) uint32 {
+	return crc32.Update(crc32.Checksum(key, castagnoli()), castagnoli(), content)
+}
+
+// putSealed may use the spare capacity of content.
+func putSealed(b *bolt.Bucket, key, content []byte) error {
+	return b.Put(key, binary.BigEndian.AppendUint32(content, seal(key, content)))
+}
+
+func unseal(key, data []byte) ([]byte, error) {
+	if end := len(data) - sealSize; end >= 0 && binary.BigEndian.Uint32(data[end:]) == seal(key, data[:end]) {
+		return data[:end], nil
+	}
+	return nil, fmt.Errorf("%w: the record %.40x fails its checksum", ErrDamaged, key)
+}
+
+func get[T any](b *bolt.Bucket, key []byte) (T, error) { return decode[T](key, b.Get(key)) }
+
+func decode[T any](key, data []byte) (record T, err error) {
 	if data == nil {
 		return record, ErrNotFound
 	}
+	if data, err = unseal(key, data); err != nil {
+		return record, err
+	}
 	if err := json.Unmarshal(data, &record); err != nil {
-		return record, fmt.Errorf("damaged %T record: %w", record, err)
+		return record, fmt.Errorf("decode %T: %w", record, err)
 	}
 	return record, nil
 }
@@ -36,7 +64,7 @@ func decode[T any](data []byte) (record T, err error) {
 // each calls use on every record of a bucket, in the order of their keys.
 func each[T any](b *bolt.Bucket, use func(key []byte, record T)) error {
 	return b.ForEach(func(key, data []byte) error {
-		record, err := decode[T](data)
+		record, err := decode[T](key, data)
 		if err == nil {
 			use(key, record)
 		}
@@ -45,7 +73,7 @@ func each[T any](b *bolt.Bucket, use func(key []byte, record T)) error {
 }
 
 func read[T any](s *Store, bucket, key []byte) (record T, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error {
+	err = s.view(func(tx *bolt.Tx) error {
 		record, err = get[T](tx.Bucket(bucket), key)
 		return err
 	})
@@ -53,7 +81,7 @@ func read[T any](s *Store, bucket, key []byte) (record T, err error) {
 }
 
 func readAll[T any](s *Store, bucket []byte) (records []T, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error {
+	err = s.view(func(tx *bolt.Tx) error {
 		return each(tx.Bucket(bucket), func(_ []byte, record T) { records = append(records, record) })
 	})
 	return records, err

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -78,11 +79,11 @@ func (s *Store) fillPeople(tx *bolt.Tx) (err error) {
 
 func (s *Store) fillProblems(tx *bolt.Tx) (err error) {
 	p, _ := s.Problem("sum")
-	content := bytes.Clone(tx.Bucket(versionsBucket).Get(versionKey(p.ID, p.Version)))
+	content, err := get[json.RawMessage](tx.Bucket(versionsBucket), versionKey(p.ID, p.Version))
 	for i := range schoolProblems {
 		p.ID, p.Title, p.Number = fmt.Sprint("p", i), fmt.Sprint("Problem 题目 ", i), uint64(100+i)
 		p.Tags, p.Published = []string{fmt.Sprint("tag", i%40), fmt.Sprint("level", i%5)}, i%10 != 9
-		err = errors.Join(err, s.putProblem(tx, p), tx.Bucket(versionsBucket).Put(versionKey(p.ID, p.Version), content))
+		err = errors.Join(err, s.putProblem(tx, p), put(tx.Bucket(versionsBucket), versionKey(p.ID, p.Version), content))
 	}
 	return err
 }
@@ -132,6 +133,6 @@ func putJudged(tx *bolt.Tx, sub Submission) error {
 	submissions := appending(tx, submissionsBucket)
 	return errors.Join(
 		put(submissions, key(sub.ID), sub), submissions.SetSequence(sub.ID), putTry(tx, &sub),
-		appending(tx, sourcesBucket).Put(key(sub.ID), []byte(source)), appending(tx, resultsBucket).Put(key(sub.ID), result),
+		putSealed(appending(tx, sourcesBucket), key(sub.ID), []byte(source)), putSealed(appending(tx, resultsBucket), key(sub.ID), result),
 	)
 }

@@ -77,7 +77,7 @@ func (s *Store) changeComparison(assignment uint64, change func(*bolt.Tx, *Compa
 
 // Comparison returns an assignment's comparison, and the pairs that it has found so far.
 func (s *Store) Comparison(assignment uint64) (c Comparison, pairs []SimilarPair, err error) {
-	err = s.db.View(func(tx *bolt.Tx) (err error) {
+	err = s.view(func(tx *bolt.Tx) (err error) {
 		if c, err = get[Comparison](tx.Bucket(comparisonsBucket), key(assignment)); err == nil {
 			pairs, err = get[[]SimilarPair](tx.Bucket(pairsBucket), key(assignment))
 		}

@@ -78,7 +78,11 @@ func (s *Store) Source(id uint64) (Source, error) {
 	source := Source{Entry: record.Entry}
 	for _, f := range record.Files {
 		if !f.Spilled.IsZero() {
-			if f.Data, err = os.ReadFile(s.filePath(f.Spilled.Hash)); err != nil {
+			path, err := s.IntactFile(f.Spilled.Hash)
+			if err == nil {
+				f.Data, err = os.ReadFile(path)
+			}
+			if err != nil {
 				return Source{}, err
 			}
 		}

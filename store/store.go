@@ -10,20 +10,13 @@ package store
 
 import (
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
+	"io"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
 )
-
-// Format is the version of the data folder that this program reads and writes.
-const Format = 1
 
 // The errors that callers tell apart.
 var (
@@ -32,11 +25,13 @@ var (
 	ErrInUse    = errors.New("another gavel is using this data folder")
 	// ErrWrite marks a change that the disk did not take. Nothing of it was stored.
 	ErrWrite = errors.New("cannot write to the data folder")
+	// ErrDamaged marks a record or a file that is not as it was stored.
+	ErrDamaged = errors.New("stored data is damaged")
 )
 
 // The buckets. Numbers in keys are big-endian, so that keys sort by them.
 var (
-	metaBucket        = []byte("meta")        // "format" → Format, and the tasks done Once
+	metaBucket        = []byte("meta")        // the format, the origin, and the tasks done Once
 	usersBucket       = []byte("users")       // user id → User
 	credentialsBucket = []byte("credentials") // hash of the secret → Credential
 	problemsBucket    = []byte("problems")    // problem id → Problem
@@ -67,9 +62,10 @@ var (
 	papersBucket   = []byte("papers")   // see contest_papers.go
 
 	formatKey = []byte("format")
+	originKey = []byte("origin")
 )
 
-// buckets are made at start where they are missing.
+// buckets are those of a new database. A further one needs a migration.
 var buckets = [][]byte{
 	metaBucket, usersBucket, credentialsBucket, problemsBucket, versionsBucket, filesBucket, submissionsBucket,
 	sourcesBucket, resultsBucket, indexBucket, queueBucket, keysBucket, quotasBucket, jobsBucket,
@@ -81,8 +77,10 @@ var buckets = [][]byte{
 
 // Store is an open data folder. It is safe for concurrent use.
 type Store struct {
-	dir string
-	db  *bolt.DB
+	dir    string
+	db     *bolt.DB
+	lock   io.Closer
+	origin string
 
 	writes     chan *write
 	closing    chan struct{}
@@ -91,6 +89,9 @@ type Store struct {
 
 	// placing is held from when files enter the store until their record commits.
 	placing sync.Mutex
+	// keeping is read-held by backups, whose files must stay. It is taken before placing.
+	keeping sync.RWMutex
+	health  health
 
 	accounts accounts
 	problems problems
@@ -101,78 +102,6 @@ type Store struct {
 	Collections Table[Collection]
 	Contests    Table[Contest]
 	Papers      Papers
-}
-
-// Open opens the data folder dir, creating it if need be.
-func Open(dir string) (*Store, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(filepath.Join(dir, filesFolder), 0o700); err != nil {
-		return nil, fmt.Errorf("create the data folder: %w", err)
-	}
-	db, err := bolt.Open(filepath.Join(dir, "gavel.db"), 0o600, &bolt.Options{
-		Timeout:         time.Second,
-		InitialMmapSize: 1 << 30,
-		FreelistType:    bolt.FreelistMapType,
-	})
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		err = ErrInUse
-	}
-	if err != nil {
-		return nil, fmt.Errorf("open %s: %w", dir, err)
-	}
-	s := &Store{dir: dir, db: db, writes: make(chan *write), closing: make(chan struct{})}
-	if err := s.load(); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", dir, err), db.Close())
-	}
-	s.background.Go(s.commitWrites)
-	return s, nil
-}
-
-func (s *Store) load() error {
-	var format uint64
-	var incomplete bool
-	err := s.db.View(func(tx *bolt.Tx) error {
-		if meta := tx.Bucket(metaBucket); meta != nil {
-			format = number(meta.Get(formatKey))
-		}
-		incomplete = slices.ContainsFunc(buckets, func(name []byte) bool { return tx.Bucket(name) == nil })
-		return nil
-	})
-	if err == nil && incomplete && format <= Format {
-		err = errors.Join(s.db.Update(create), syncPath(s.dir), syncPath(filepath.Dir(s.dir)))
-	}
-	if err != nil {
-		return err
-	}
-	if format > Format {
-		return fmt.Errorf("its data has format %d, from a newer gavel, and this one reads up to %d: upgrade gavel", format, Format)
-	}
-	err = s.db.View(func(tx *bolt.Tx) error {
-		return errors.Join(s.accounts.load(tx), s.problems.load(tx), s.keys.load(tx), s.unjudged.load(tx), s.loadCollections(tx), s.loadSchool(tx), s.loadContests(tx))
-	})
-	if err != nil {
-		return err
-	}
-	return s.clearLeftovers()
-}
-
-func create(tx *bolt.Tx) error {
-	for _, name := range buckets {
-		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
-			return err
-		}
-	}
-	return tx.Bucket(metaBucket).Put(formatKey, key(Format))
-}
-
-// Close finishes the commit in progress and releases the folder.
-func (s *Store) Close() error {
-	close(s.closing)
-	s.background.Wait()
-	return s.db.Close()
 }
 
 // Dir is the data folder's absolute path.
@@ -191,5 +120,6 @@ func (s *Store) Once(name string, task func() error) error {
 
 // Expire forgets the sessions and idempotency keys whose time has passed.
 func (s *Store) Expire(now time.Time) error {
+	s.health.expire(now)
 	return errors.Join(s.expireKeys(now), s.RemoveCredentials(func(c Credential) bool { return c.expired(now) }))
 }

@@ -93,7 +93,7 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	s, err := Open(dir)
 	check(t, err)
-	check(t, s.update(func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Put(formatKey, key(Format+1)) }))
+	check(t, s.update(func(tx *bolt.Tx) error { return put(tx.Bucket(metaBucket), formatKey, currentFormat()+1) }))
 	check(t, s.Close())
 	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "newer gavel") {
 		t.Fatalf("got %v", err)

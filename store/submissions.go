@@ -87,7 +87,7 @@ func (s *Store) AddSubmission(sub *Submission, source Source, entry *Entry, clai
 		tx.OnCommit(func() { s.unjudged.add(sub.User, sub.ID) })
 		return errors.Join(
 			put(submissions, id, sub),
-			appending(tx, sourcesBucket).Put(id, encoded),
+			putSealed(appending(tx, sourcesBucket), id, encoded),
 			put(appending(tx, queueBucket), id, entry),
 			claim.put(tx, sub),
 			reindex(tx, nil, sub),
@@ -140,7 +140,7 @@ func (s *Store) Finish(id, job uint64, result verdict.Result, version uint64, no
 		}
 		return errors.Join(
 			put(tx.Bucket(submissionsBucket), key(id), after),
-			appending(tx, resultsBucket).Put(key(id), encoded),
+			putSealed(appending(tx, resultsBucket), key(id), encoded),
 			reindex(tx, &before, &after),
 		)
 	})
@@ -148,7 +148,7 @@ func (s *Store) Finish(id, job uint64, result verdict.Result, version uint64, no
 
 // Submission returns a submission, with its result if it has one.
 func (s *Store) Submission(id uint64) (sub Submission, result *verdict.Result, err error) {
-	err = s.db.View(func(tx *bolt.Tx) (err error) {
+	err = s.view(func(tx *bolt.Tx) (err error) {
 		if sub, err = get[Submission](tx.Bucket(submissionsBucket), key(id)); err != nil || sub.Outcome == nil {
 			return err
 		}

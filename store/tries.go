@@ -24,6 +24,10 @@ type Try struct {
 	Version uint64
 }
 
+func tryKey(sub *Submission) []byte {
+	return slices.Concat([]byte(sub.Event+"\x00"), key(sub.User), key(sub.ID))
+}
+
 func putTry(tx *bolt.Tx, sub *Submission) error {
 	if sub.Course == 0 {
 		return nil
@@ -32,8 +36,7 @@ func putTry(tx *bolt.Tx, sub *Submission) error {
 	if sub.Outcome != nil {
 		outcome = *sub.Outcome
 	}
-	return tx.Bucket(triesBucket).Put(
-		slices.Concat([]byte(sub.Event+"\x00"), key(sub.User), key(sub.ID)),
+	return putSealed(tx.Bucket(triesBucket), tryKey(sub),
 		slices.Concat(key(uint64(sub.Time.UnixNano())), key(math.Float64bits(outcome.Score)), key(outcome.Version),
 			[]byte(string(outcome.Verdict)+"\x00"+sub.Problem)),
 	)
@@ -41,11 +44,15 @@ func putTry(tx *bolt.Tx, sub *Submission) error {
 
 // EachTry yields an assignment's tries by some pupils, each one's oldest first.
 func (s *Store) EachTry(event string, pupils []uint64, use func(Try)) error {
-	return s.db.View(func(tx *bolt.Tx) error {
+	return s.view(func(tx *bolt.Tx) error {
 		cursor, word := tx.Bucket(triesBucket).Cursor(), binary.BigEndian.Uint64
 		for _, pupil := range pupils {
 			prefix := append([]byte(event+"\x00"), key(pupil)...)
 			for k, v := cursor.Seek(prefix); bytes.HasPrefix(k, prefix); k, v = cursor.Next() {
+				v, err := unseal(k, v)
+				if err != nil {
+					return err
+				}
 				ruling, problem, _ := bytes.Cut(v[24:], []byte{0})
 				use(Try{
 					Submission: number(k), User: pupil, Problem: string(problem), Arrived: time.Unix(0, int64(word(v))),

@@ -62,14 +62,17 @@ func (s *Store) gather(first *write) []*write {
 func (s *Store) commit(batch []*write) {
 	for len(batch) > 0 {
 		culprit := -1
-		err := s.db.Update(func(tx *bolt.Tx) error {
-			for i, w := range batch {
-				if err := w.apply(tx); err != nil {
+		err := s.guard(func() error {
+			return s.db.Update(func(tx *bolt.Tx) error {
+				for i, w := range batch {
 					culprit = i
-					return err
+					if err := w.apply(tx); err != nil {
+						return err
+					}
 				}
-			}
-			return nil
+				culprit = -1
+				return nil
+			})
 		})
 		if culprit >= 0 {
 			batch[culprit].done <- err

@@ -1,0 +1,182 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	bolt "go.etcd.io/bbolt"
+	"golang.org/x/sync/errgroup"
+
+	"gavel/store/disk"
+)
+
+// maxFaults bounds a report, since one bad page can spoil thousands of records.
+const maxFaults = 100
+
+// Findings is the report of a Check.
+type Findings struct {
+	Submissions int `json:"submissions"`
+	Files       int `json:"files"`
+	// Repaired counts the files that were replaced from a backup.
+	Repaired int `json:"repaired"`
+	// Faults is empty if the store is sound.
+	Faults []string `json:"faults"`
+}
+
+func (f *Findings) fault(format string, args ...any) {
+	if len(f.Faults) < maxFaults {
+		f.Faults = append(f.Faults, fmt.Sprintf(format, args...))
+	}
+}
+
+// unsealed are the buckets whose values are no records. All that they hold can be made again, or expires.
+var unsealed = [][]byte{filesBucket, indexBucket, keysBucket, quotasBucket}
+
+// CheckRecords reads the whole database, and fails at the first record that is not as it was stored.
+func (s *Store) CheckRecords(ctx context.Context) error {
+	return s.view(func(tx *bolt.Tx) error {
+		return tx.ForEach(func(name []byte, b *bolt.Bucket) error {
+			sealed := !slices.ContainsFunc(unsealed, func(other []byte) bool { return bytes.Equal(name, other) })
+			var last []byte
+			return b.ForEach(func(key, data []byte) (err error) {
+				if last != nil && bytes.Compare(last, key) >= 0 {
+					err = fmt.Errorf("%w: the keys are out of order", ErrDamaged)
+				} else if sealed {
+					_, err = unseal(key, data)
+				}
+				if last = key; err != nil {
+					return fmt.Errorf("%s, %.40s: %w", disk.Database, name, err)
+				}
+				return ctx.Err()
+			})
+		})
+	})
+}
+
+// Check verifies the database's records, pages and references, and reads every stored
+// file. It replaces damaged files from backups. Changes wait while the pages are counted.
+func (s *Store) Check(ctx context.Context) (Findings, error) {
+	s.keeping.RLock()
+	defer s.keeping.RUnlock()
+	f := Findings{Faults: []string{}}
+	var users map[string]string
+	var files []string
+	// The records come first: bbolt counts pages on a goroutine of its own, where a wild pointer cannot be caught.
+	err := s.CheckRecords(ctx)
+	if err == nil {
+		err = s.checkPages(&f)
+	}
+	if err == nil {
+		err = s.view(func(tx *bolt.Tx) (err error) {
+			if files, err = namedFiles(tx); err != nil {
+				return err
+			}
+			if users, err = filesInUse(tx); err != nil {
+				return err
+			}
+			return f.checkSubmissions(ctx, tx)
+		})
+	}
+	if errors.Is(err, ErrDamaged) {
+		f.fault("%v. Restore a backup.", err)
+		return f, nil
+	}
+	if err != nil {
+		return f, err
+	}
+	for _, hash := range slices.Sorted(maps.Keys(users)) {
+		if _, listed := slices.BinarySearch(files, hash); !listed {
+			f.fault("%s is not in the list of files, so backups leave it out", users[hash])
+		}
+	}
+	err = s.checkFiles(ctx, &f, files, users)
+	return f, err
+}
+
+// checkPages needs the writer's lock, because it reads the list of free pages.
+func (s *Store) checkPages(f *Findings) error {
+	tx, err := s.db.Begin(true)
+	if err != nil {
+		return err
+	}
+	for fault := range tx.Check() {
+		f.fault("%s: %v", disk.Database, fault)
+	}
+	return tx.Rollback()
+}
+
+func (f *Findings) checkSubmissions(ctx context.Context, tx *bolt.Tx) error {
+	index, indexed := tx.Bucket(indexBucket).Cursor(), 0
+	sources, results, queue, tries := tx.Bucket(sourcesBucket), tx.Bucket(resultsBucket), tx.Bucket(queueBucket), tx.Bucket(triesBucket)
+	err := tx.Bucket(submissionsBucket).ForEach(func(id, data []byte) error {
+		sub, err := decode[Submission](id, data)
+		if err != nil {
+			return err
+		}
+		f.Submissions++
+		need := func(has bool, what string) {
+			if !has {
+				f.fault("submission %d lacks %s", sub.ID, what)
+			}
+		}
+		need(sources.Get(id) != nil, "its source")
+		need(sub.Outcome == nil || results.Get(id) != nil, "its result")
+		need(sub.Outcome != nil || queue.Get(id) != nil, "a place in the queue")
+		need(sub.Course == 0 || tries.Get(tryKey(&sub)) != nil, "its entry in the gradebook")
+		for _, key := range indexKeys(&sub) {
+			found, _ := index.Seek(key)
+			need(bytes.Equal(found, key), "an entry in the index")
+			indexed++
+		}
+		return ctx.Err()
+	})
+	if issued := int(tx.Bucket(submissionsBucket).Sequence()); err == nil && issued != f.Submissions {
+		f.fault("%d submissions were accepted, and %d are stored", issued, f.Submissions)
+	}
+	if entries := tx.Bucket(indexBucket).Stats().KeyN; err == nil && entries > indexed {
+		f.fault("the index has %d entries too many", entries-indexed)
+	}
+	return err
+}
+
+func (s *Store) checkFiles(ctx context.Context, f *Findings, files []string, users map[string]string) error {
+	var mu sync.Mutex
+	var workers errgroup.Group
+	workers.SetLimit(2 * runtime.GOMAXPROCS(0))
+	for _, hash := range files {
+		workers.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			s.health.sound.Delete(hash)
+			if _, err := s.examine(hash); err == nil {
+				return nil
+			}
+			_, err := s.intact(hash)
+			mu.Lock()
+			defer mu.Unlock()
+			switch user, used := users[hash]; {
+			case err == nil:
+				f.Repaired++
+			case !errors.Is(err, ErrDamaged):
+				return err
+			case !used:
+				f.fault("%s, of an older version of a problem, is missing or altered. gavel reclaim drops such files.", disk.HashPath(hash))
+			case strings.HasPrefix(user, "problem"):
+				f.fault("%s is missing or altered (%s). Import its package again, and then rejudge what got JE.", user, disk.HashPath(hash))
+			default:
+				f.fault("%s is missing or altered (%s)", user, disk.HashPath(hash))
+			}
+			return nil
+		})
+	}
+	f.Files = len(files)
+	return workers.Wait()
+}

@@ -1,0 +1,41 @@
+package store
+
+import (
+	"fmt"
+	"io"
+
+	bolt "go.etcd.io/bbolt"
+
+	"gavel/store/disk"
+)
+
+// Origin is given to a data folder at its creation, and goes with its backups.
+func (s *Store) Origin() string { return s.origin }
+
+// Snapshot writes the database as it is at one instant, and returns the hashes of
+// the files that it names. They stay until release is called. Nothing waits for it but Reclaim.
+func (s *Store) Snapshot(w io.Writer) (files []string, release func(), err error) {
+	s.keeping.RLock()
+	err = s.view(func(tx *bolt.Tx) (err error) {
+		if files, err = namedFiles(tx); err == nil {
+			_, err = tx.WriteTo(w)
+		}
+		return err
+	})
+	if err != nil {
+		s.keeping.RUnlock()
+		return nil, nil, err
+	}
+	return files, s.keeping.RUnlock, nil
+}
+
+func namedFiles(tx *bolt.Tx) (hashes []string, _ error) {
+	err := tx.Bucket(filesBucket).ForEach(func(hash, _ []byte) error {
+		if !disk.IsHash(string(hash)) {
+			return fmt.Errorf("%w: the list of files has the entry %.80q", ErrDamaged, hash)
+		}
+		hashes = append(hashes, string(hash))
+		return nil
+	})
+	return hashes, err
+}
