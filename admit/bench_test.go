@@ -33,7 +33,7 @@ func BenchmarkQuotaDecision(b *testing.B) {
 	g := benchGate(b, Settings{Rules: map[string]Rule{"tenant": {Off: true}}})
 	rules := g.config.Load().door[Submit]
 	gavel := func(now time.Duration, name string) bool {
-		_, ok := g.quotas.spend(now, rules, &Subject{User: name}, true)
+		_, ok := g.quotas.spend(now, rules, &Subject{User: name}, 0, true)
 		return ok
 	}
 

@@ -52,37 +52,41 @@ func newBuckets() *buckets {
 func (m *buckets) shard(hash uint64) *shard { return &m.shards[hash>>(64-shardBits)] }
 
 // Take implements Backend.
-func (m *buckets) Take(now time.Duration, b Bucket) Decision {
-	every, span, s := b.rule.limit.Every, b.rule.limit.span(), m.shard(b.hash)
+func (m *buckets) Take(now time.Duration, b Bucket, _ time.Duration) Decision {
+	terms, s := b.Terms(0, 1), m.shard(b.hash)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	e := s.findLocked(b.hash)
 	if e.hash == 0 {
 		e = s.addLocked(now, b.hash)
 	}
-	// If the clock went back or the burst was lowered, be empty but not frozen.
-	e.fullAt = min(max(e.fullAt, now), now+span)
-	debt := e.fullAt - now + every
-	if debt > span {
-		return Decision{Wait: debt - span}
+	debt := max(0, e.fullAt-now)
+	if debt > terms.Room && debt > mostTokens*terms.limit.Every {
+		// This is no overdraft. If the clock went back or the burst was lowered, be empty but not frozen.
+		debt = min(debt, terms.limit.span())
+		e.fullAt = now + debt
 	}
-	e.fullAt += every
-	if debt > durableDebt {
+	d := terms.Decide(debt)
+	if !d.OK {
+		return d
+	}
+	e.fullAt = now + d.Wait
+	if d.Wait > durableDebt {
 		if _, ok := s.durable[b.hash]; !ok {
 			s.durable[b.hash] = b.Key()
 		}
 		s.dirty[b.hash] = struct{}{}
 	}
-	return Decision{OK: true, Remaining: int((span - debt) / every), Wait: debt}
+	return d
 }
 
 // Give implements Backend.
-func (m *buckets) Give(_ time.Duration, b Bucket) {
+func (m *buckets) Give(_ time.Duration, b Bucket, _ Decision) {
 	s := m.shard(b.hash)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if e := s.findLocked(b.hash); e.hash != 0 {
-		e.fullAt -= b.Limit().Every
+		e.fullAt -= b.Terms(0, 1).Cost
 		s.touchLocked(b.hash)
 	}
 }

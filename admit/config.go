@@ -37,6 +37,7 @@ func (s Settings) compile(m Machine) (*config, error) {
 	s.ViewMaxAge = cmp.Or(s.ViewMaxAge, 5*time.Second)
 	s.Limits = s.Limits.derive(m)
 	s.Overload = s.Overload.orDefaults()
+	s.Shared = s.Shared.orDefaults()
 	s.Adaptive = s.Adaptive.orDefaults(s.Limits.Requests)
 
 	c := &config{Settings: s}
@@ -72,6 +73,8 @@ func (c *config) checkNumbers(f *faults) {
 	f.between("overload.exit_below", c.Overload.ExitBelow, 0.05, 0.95)
 	f.duration("overload.exit_after", c.Overload.ExitAfter)
 	f.duration("overload.stage_every", c.Overload.StageEvery)
+	f.between("shared.keys", float64(c.Shared.Keys), 1, 100)
+	f.duration("shared.wait", c.Shared.Wait)
 	f.count("adaptive.max", c.Adaptive.Max)
 	f.between("adaptive.min", float64(c.Adaptive.Min), 1, float64(c.Adaptive.Max))
 	f.duration("adaptive.target", c.Adaptive.Target)

@@ -42,18 +42,25 @@ func (c *denyCache) read(now time.Duration, hash uint64) time.Duration {
 
 // add denies a bucket that will have a token after wait, and gives the time to
 // tell the caller, which outlasts the entry.
-func (c *denyCache) add(now time.Duration, hash uint64, wait time.Duration) time.Duration {
-	wait = max(wait, denyFor)
+func (c *denyCache) add(now time.Duration, b *Bucket, wait time.Duration) time.Duration {
+	hash, lasts, again := b.hash, denyFor, max(wait, denyFor)
+	if b.Crowded() {
+		// Keeping everyone out until it overflowed would admit less than the limit.
+		lasts = min(denyFor, max(wait, b.Limit().span()/10))
+	}
+	if b.extra > 0 {
+		again = denyFor // a request for one token need not wait as long
+	}
 	// Only a closed cache fails, and then the backend still refuses.
 	_ = c.db.Update(func(tx *buntdb.Tx) error {
 		if n, err := tx.Len(); n >= mostDenied {
 			return err
 		}
 		c.hint(hash).Store(int64(now + denyFor))
-		_, _, err := tx.Set(pack(hash), pack(uint64(now+denyFor), uint64(now+wait)), &buntdb.SetOptions{Expires: true, TTL: denyFor})
+		_, _, err := tx.Set(pack(hash), pack(uint64(now+lasts), uint64(now+again)), &buntdb.SetOptions{Expires: true, TTL: denyFor})
 		return err
 	})
-	return wait
+	return max(wait, denyFor)
 }
 
 func get(db *buntdb.DB, key string) (value string, ok bool) {

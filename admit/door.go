@@ -88,7 +88,7 @@ func (a *admission) spend(now time.Duration) *Refusal {
 	if a.spent = a.request.Prepaid; a.spent {
 		return nil
 	}
-	quota, ok := a.gate.quotas.spend(now, a.rules(), &a.request.Subject, true)
+	quota, ok := a.gate.spendAll(now, a.rules(), &a.request.Subject, 0, &a.tab)
 	if !ok {
 		return a.enforce(now, overQuota(quota))
 	}
@@ -97,10 +97,11 @@ func (a *admission) spend(now time.Duration) *Refusal {
 }
 
 func (a *admission) refund(now time.Duration) {
-	if a.spent {
-		a.gate.quotas.refund(now, a.rules(), &a.request.Subject)
-		a.spent = false
+	if a.spent && !a.request.Prepaid {
+		a.gate.quotas.refund(now, a.rules(), &a.request.Subject, 0)
 	}
+	a.gate.quotas.giveBack(now, &a.tab, 0)
+	a.spent = false
 }
 
 func (t *Ticket) checkCapacity(ctx context.Context, now time.Duration) *Refusal {

@@ -1,7 +1,6 @@
 package admit
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -18,8 +17,8 @@ type Options struct {
 	Slots int
 	// Buckets keeps the in-memory buckets across restarts.
 	Buckets BucketStore
-	// Backend replaces the in-memory buckets.
-	Backend Backend
+	// Shared holds the quotas of a cluster.
+	Shared Shared
 	// Now replaces time.Now.
 	Now func() time.Time
 }
@@ -79,7 +78,7 @@ func New(s Settings, o Options) (*Gate, error) {
 	if err := errors.Join(deniedErr, viewsErr); err != nil {
 		return nil, fmt.Errorf("open caches: %w", err)
 	}
-	g.quotas = quotas{backend: cmp.Or(o.Backend, Backend(g.ledger.buckets)), denied: &denyCache{db: denied}}
+	g.quotas = quotas{backend: g.ledger.buckets, shared: o.Shared, denied: &denyCache{db: denied}}
 	g.views = newViewCache(views)
 	for r := range g.pools {
 		g.pools[r] = newPool(Resource(r), g.now)
@@ -171,6 +170,9 @@ var headroomWhenObserving = [resourceCount]int{Requests: 8, Writes: 8, Views: 64
 // applyLocked sizes the pools for the settings and the stage of admission.
 func (g *Gate) applyLocked() {
 	c := g.config.Load()
+	if g.quotas.shared != nil {
+		g.quotas.shared.Configure(c.Shared)
+	}
 	for r, static := range c.Limits.byResource() {
 		limit := static
 		if Resource(r) == Requests {

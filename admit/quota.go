@@ -3,6 +3,8 @@ package admit
 import (
 	"hash/maphash"
 	"math/bits"
+	"net/url"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -11,15 +13,19 @@ import (
 // the caller through. now is the Gate's steady clock, which a backend with a
 // clock of its own may ignore.
 type Backend interface {
-	// Take spends one token if the bucket has one, and otherwise changes nothing.
-	Take(now time.Duration, b Bucket) Decision
-	// Give puts back a token that Take spent.
-	Give(now time.Duration, b Bucket)
+	// Take spends what the bucket's Terms say, or else changes nothing. It answers within patience.
+	Take(now time.Duration, b Bucket, patience time.Duration) Decision
+	// Give puts back what Take spent with that decision. It does not wait.
+	Give(now time.Duration, b Bucket, taken Decision)
 }
 
 // Decision is a bucket's answer.
 type Decision struct {
-	OK        bool
+	OK bool
+	// Unanswered means that it is OK only because the backend could not tell.
+	Unanswered bool
+	// Part is where the tokens of a split bucket came from.
+	Part      int
 	Remaining int
 	// Wait is the time until the bucket is full or, if not OK, has a token.
 	Wait time.Duration
@@ -39,6 +45,20 @@ type Bucket struct {
 	rule  *rule
 	hash  uint64
 	parts [byTenant + 1]string
+	// extra is the tokens wanted by a request that has one already; 0 asks for that first one.
+	extra int
+}
+
+// Crowded says that many callers draw on the bucket.
+func (b *Bucket) Crowded() bool { return b.rule.width() > byAddress }
+
+// Name is Key for people and other programs to read, as in "judging/200ms/5:user=ann".
+func (b *Bucket) Name() string {
+	name := b.rule.id + "/" + strconv.Itoa(b.rule.limit.Burst)
+	for i, d := range b.rule.key {
+		name += ":" + dimensionNames[d] + "=" + url.QueryEscape(b.parts[i])
+	}
+	return name
 }
 
 // Limit is the bucket's shape.
@@ -89,28 +109,29 @@ func hashKey(key string) (hash uint64) {
 // quotas applies rules to subjects.
 type quotas struct {
 	backend Backend
+	shared  Shared // nil on a single node
 	denied  *denyCache
 }
 
-// spend takes a token for every rule that applies, or none at all. If it is ok
-// the Quota is the tightest one, and otherwise the one that refused. Refusals
-// go through the deny cache if remember is set.
-func (q *quotas) spend(now time.Duration, rules []*rule, s *Subject, remember bool) (tightest Quota, ok bool) {
-	var b Bucket
+// spend takes a token, or extra ones, from this node's bucket of every rule that
+// applies, or none at all. If it is ok the Quota is the tightest one, and otherwise
+// the one that refused. Refusals go through the deny cache if remember is set.
+func (q *quotas) spend(now time.Duration, rules []*rule, s *Subject, extra int, remember bool) (tightest Quota, ok bool) {
+	b := Bucket{extra: extra}
 	for i, r := range rules {
 		if !r.applies(s) {
 			continue
 		}
 		b.locate(r, s)
 		if wait := q.denied.lookUp(now, b.hash); wait > 0 && remember {
-			q.refund(now, rules[:i], s)
+			q.refund(now, rules[:i], s, extra)
 			return Quota{rule: r, Reset: wait}, false
 		}
-		d := q.backend.Take(now, b)
+		d := q.backend.Take(now, b, 0)
 		if !d.OK {
-			q.refund(now, rules[:i], s)
+			q.refund(now, rules[:i], s, extra)
 			if remember {
-				d.Wait = q.denied.add(now, b.hash, d.Wait)
+				d.Wait = q.denied.add(now, &b, d.Wait)
 			}
 			return Quota{rule: r, Reset: d.Wait}, false
 		}
@@ -121,12 +142,12 @@ func (q *quotas) spend(now time.Duration, rules []*rule, s *Subject, remember bo
 	return tightest, true
 }
 
-func (q *quotas) refund(now time.Duration, rules []*rule, s *Subject) {
-	var b Bucket
+func (q *quotas) refund(now time.Duration, rules []*rule, s *Subject, extra int) {
+	b := Bucket{extra: extra}
 	for _, r := range rules {
 		if r.applies(s) {
 			b.locate(r, s)
-			q.backend.Give(now, b)
+			q.backend.Give(now, b, Decision{})
 		}
 	}
 }

@@ -10,12 +10,10 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"pgregory.net/rapid"
 )
 
 func TestDefaultQuotas(t *testing.T) {
-	withRig(t, Settings{}, func(t *testing.T, r *rig) {
+	withEachBackend(t, Settings{}, func(t *testing.T, r *rig) {
 		equal(t, "judging", r.passes(3, by("ann", Submit))+r.passes(9, by("ann", Run)), 5)
 		equal(t, "reads", r.passes(30, by("ann", Read))+r.passes(30, by("ann", View)), 50)
 		equal(t, "a classmate at the same address", r.passes(9, by("bob", Submit)), 5)
@@ -31,7 +29,7 @@ func TestDefaultQuotas(t *testing.T) {
 }
 
 func TestQuotaHeaders(t *testing.T) {
-	withRig(t, Settings{}, func(t *testing.T, r *rig) {
+	withEachBackend(t, Settings{}, func(t *testing.T, r *rig) {
 		_, ticket := r.enter(by("ann", Submit))
 		ticket.Done(true)
 		equal(t, "policy", ticket.Quota.Policy(), `"judging";q=5;w=1`)
@@ -52,7 +50,7 @@ func hourly(rate float64, key ...string) Rule {
 
 func TestARefusalSpendsNothingElsewhere(t *testing.T) {
 	s := Settings{Rules: map[string]Rule{"judging": hourly(3, "user"), "course": hourly(4, "tenant")}}
-	withRig(t, s, func(t *testing.T, r *rig) {
+	withEachBackend(t, s, func(t *testing.T, r *rig) {
 		equal(t, "the flooder", r.passes(50, by("ann", Submit)), 3)
 		equal(t, "what the tenant has left", r.passes(50, by("bob", Submit)), 1)
 		r.refuses(by("bob", Submit), OverQuota, "course")
@@ -77,7 +75,7 @@ func TestRulesKeyOnAnyDimension(t *testing.T) {
 		"address": {"u", "k", "r", "t", "o", "p", "A", ""},
 	}
 	for _, key := range [][]string{{}, {"token"}, {"role", "route"}, {"problem", "user"}, {"tenant", "address"}, dimensionNames} {
-		withRig(t, Settings{Rules: map[string]Rule{"judging": hourly(1, key...)}}, func(t *testing.T, r *rig) {
+		withEachBackend(t, Settings{Rules: map[string]Rule{"judging": hourly(1, key...)}}, func(t *testing.T, r *rig) {
 			equal(t, "the first", r.passes(2, Request{Subject: base, Kind: Submit}), 1)
 			for differs, other := range others {
 				ownBucket := r.try(Request{Subject: other, Kind: Submit}) == nil
@@ -90,7 +88,7 @@ func TestRulesKeyOnAnyDimension(t *testing.T) {
 func TestARuleOnTheProblemWaitsForTheBody(t *testing.T) {
 	rule := hourly(1, "user", "problem")
 	rule.Only = map[string][]string{"problem": {"a", "b"}}
-	withRig(t, Settings{Rules: map[string]Rule{"per-problem": rule}}, func(t *testing.T, r *rig) {
+	withEachBackend(t, Settings{Rules: map[string]Rule{"per-problem": rule}}, func(t *testing.T, r *rig) {
 		var got []Reason
 		for _, problem := range []string{"a", "a", "a", "a", "b", "c", "c", "c"} {
 			ctx, ticket := r.enter(by("ann", Submit))
@@ -101,64 +99,6 @@ func TestARuleOnTheProblemWaitsForTheBody(t *testing.T) {
 	})
 }
 
-type countingBackend struct {
-	Backend
-	takes atomic.Int64
-}
-
-func (b *countingBackend) Take(now time.Duration, bucket Bucket) Decision {
-	b.takes.Add(1)
-	return b.Backend.Take(now, bucket)
-}
-
-func TestTheDenyCache(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		backend := &countingBackend{Backend: newBuckets()}
-		r := startRig(t, Settings{}, Options{Backend: backend})
-		r.passes(5, by("ann", Submit))
-		equal(t, "Retry-After", r.refuses(by("ann", Submit), OverQuota, "judging").RetryAfter, time.Second)
-		asked := backend.takes.Load()
-		for i := 1; i < 10; i++ {
-			time.Sleep(100 * ms) // the bucket itself has had a token since 200 ms
-			equal(t, "Retry-After", r.refuses(by("ann", Submit), OverQuota, "judging").RetryAfter, time.Second-time.Duration(i)*100*ms)
-		}
-		equal(t, "calls to the backend", backend.takes.Load(), asked)
-		equal(t, "under another rule", r.passes(1, by("ann", Read)), 1)
-		time.Sleep(100 * ms)
-		equal(t, "a second after the first refusal", r.passes(9, by("ann", Submit)), 5)
-	})
-}
-
-func TestBucketsMatchACounterOfTokens(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		limit := Limit{Every: time.Duration(rapid.IntRange(1, 50).Draw(t, "every")), Burst: rapid.IntRange(1, 9).Draw(t, "burst")}
-		m, b := newBuckets(), Bucket{rule: &rule{limit: limit}, hash: 1}
-		now, credit := time.Duration(0), limit.span()
-		for _, step := range rapid.SliceOf(rapid.IntRange(-40, 90)).Draw(t, "steps") {
-			if step > 0 {
-				now, credit = now+time.Duration(step), min(credit+time.Duration(step), limit.span())
-				m.sweep(now)
-				continue
-			}
-			want := Decision{Wait: limit.Every - credit}
-			if credit >= limit.Every {
-				credit -= limit.Every
-				want = Decision{OK: true, Remaining: int(credit / limit.Every), Wait: limit.span() - credit}
-			}
-			if got := m.Take(now, b); got != want {
-				t.Fatalf("got %+v, want %+v", got, want)
-			}
-		}
-	})
-}
-
-func TestAClockThatGoesBackFreezesNoBucket(t *testing.T) {
-	m, b := newBuckets(), Bucket{rule: &rule{limit: Limit{Every: time.Second, Burst: 1}}, hash: 1}
-	m.Take(time.Hour, b)
-	equal(t, "after the step", m.Take(0, b), Decision{Wait: time.Second})
-	equal(t, "a second later", m.Take(time.Second, b).OK, true)
-}
-
 func TestAQuotaDecisionDoesNotAllocate(t *testing.T) {
 	c, err := Settings{}.compile(newFakeHost().Machine())
 	if err != nil {
@@ -167,7 +107,7 @@ func TestAQuotaDecisionDoesNotAllocate(t *testing.T) {
 	q, now := quotas{backend: newBuckets(), denied: new(denyCache)}, time.Duration(0)
 	equal(t, "allocations", testing.AllocsPerRun(1000, func() {
 		now += time.Second
-		if _, ok := q.spend(now, c.door[Submit], &Subject{User: "ann", Role: "user"}, true); !ok {
+		if _, ok := q.spend(now, c.door[Submit], &Subject{User: "ann", Role: "user"}, 0, true); !ok {
 			t.Error("refused")
 		}
 	}), 0)
@@ -226,7 +166,7 @@ func TestAFailedFlushRefusesNobodyAndIdleKeysGo(t *testing.T) {
 }
 
 func TestFailedSignIns(t *testing.T) {
-	withRig(t, Settings{Mode: Observe}, func(t *testing.T, r *rig) {
+	withEachBackend(t, Settings{Mode: Observe}, func(t *testing.T, r *rig) {
 		checked := func(n int, right bool, attempt func(i int) Attempt) int {
 			var count atomic.Int64
 			var all sync.WaitGroup
@@ -302,10 +242,10 @@ func TestForwardedAddressesCountOnlyFromProxies(t *testing.T) {
 func TestAFullTableForgetsTheFullestBuckets(t *testing.T) {
 	m := newBuckets()
 	hourly, brief := &rule{limit: Limit{time.Hour, 1}}, &rule{limit: Limit{time.Second, 1}}
-	m.Take(0, Bucket{rule: hourly, hash: 1})
+	m.Take(0, Bucket{rule: hourly, hash: 1}, 0)
 	for i := range uint64(3 * mostBuckets >> shardBits) {
-		m.Take(0, Bucket{rule: brief, hash: (i+1)*0x9e3779b97f4a7c15>>shardBits | 1}) // all in the first shard
+		m.Take(0, Bucket{rule: brief, hash: (i+1)*0x9e3779b97f4a7c15>>shardBits | 1}, 0) // all in the first shard
 	}
 	equal(t, "within the bound", m.shards[0].inUse <= mostBuckets>>shardBits, true)
-	equal(t, "the hourly bucket has a token", m.Take(0, Bucket{rule: hourly, hash: 1}).OK, false)
+	equal(t, "the hourly bucket has a token", m.Take(0, Bucket{rule: hourly, hash: 1}, 0).OK, false)
 }

@@ -203,7 +203,8 @@ func (s *Scheduler) paceLocked(now time.Duration, j *Job) (wait time.Duration, g
 	if !c.enforces(who.User) {
 		return 0, false
 	}
-	quota, ok := s.gate.quotas.spend(now, rules, &who, false)
+	// Only home schedules, so its own buckets hold the whole pace, and the lock never waits for a shared one.
+	quota, ok := s.gate.quotas.spend(now, rules, &who, 0, false)
 	if ok {
 		return 0, false
 	}

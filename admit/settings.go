@@ -33,6 +33,7 @@ type Settings struct {
 	Limits   Limits           `toml:"limits"`
 	Overload Thresholds       `toml:"overload"`
 	Adaptive Adaptive         `toml:"adaptive"`
+	Shared   Sharing          `toml:"shared"`
 }
 
 // Mode says for whom refusals are enforced. Bounds on memory and disk, and the

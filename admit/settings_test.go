@@ -31,6 +31,8 @@ func TestWrongSettingsNameTheirKey(t *testing.T) {
 		`classes.batch.cap = 2`:            "admit.classes.batch.reserve: 5 is not between 1 and 2",
 		`overload.exit_below = 1.5`:        "admit.overload.exit_below: 1.5",
 		`adaptive = {min = 9, max = 3}`:    "admit.adaptive.min: 9",
+		`shared.keys = 101`:                "admit.shared.keys: 101",
+		`shared.wait = 40`:                 "admit.shared.wait: must be a duration",
 		`rules.pase.rate = 2`:              "admit.rules.pase: a new rule must say what it is on",
 		`rules.pace.rate = nan`:            "admit.rules.pace.rate: NaN",
 		`rules.pace.key = ["address"]`:     `admit.rules.pace.key: "address" is not one of user, problem, role, tenant`,

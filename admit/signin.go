@@ -32,35 +32,35 @@ func (g *Gate) CheckPassword(ctx context.Context, a Attempt, verify func() bool)
 		who.Role, line = "known", a.Name
 	}
 	rules := t.config.door[failedSignIn]
-	spend := func() error {
-		now := g.now()
-		quota, ok := g.quotas.spend(now, rules, &who, true)
+	allow := func(quota Quota, ok bool) error {
 		if ok {
 			return nil
 		}
 		refusal := overQuota(quota)
 		t.tally.refuse(OverQuota)
-		g.limited.note(now, &who, refusal, true)
+		g.limited.note(g.now(), &who, refusal, true)
 		return refusal
 	}
 
 	// The token is only looked at before the wait and is held just for the hashing.
 	// Guesses made at once then cannot pass the limit, nor right ones reach it.
-	if err := spend(); err != nil {
+	if err := allow(g.quotas.spend(g.now(), rules, &who, 0, true)); err != nil {
 		return false, err
 	}
-	g.quotas.refund(g.now(), rules, &who)
+	g.quotas.refund(g.now(), rules, &who, 0)
 	release, err := t.hold(ctx, Hashing, 1, line)
 	if err != nil {
 		return false, err
 	}
 	defer release()
-	if err := spend(); err != nil {
+	var spent tab
+	if err := allow(g.spendAll(g.now(), rules, &who, 0, &spent)); err != nil {
 		return false, err
 	}
 	right := verify()
 	if right {
-		g.quotas.refund(g.now(), rules, &who)
+		g.quotas.refund(g.now(), rules, &who, 0)
+		g.quotas.giveBack(g.now(), &spent, 0)
 	}
 	return right, nil
 }

@@ -16,6 +16,8 @@ type Stats struct {
 	StepBacks  uint64
 	Signals    []Signal
 	Faults     map[string]string
+	// Shared is nil on a single node.
+	Shared *SharedHealth
 
 	Operations []OperationStats
 	// Refusing is the time spent on deciding refusals that did not wait.
@@ -80,6 +82,9 @@ func (g *Gate) Stats() Stats {
 		p.report(now, &s)
 	}
 	g.scheduler.report(now, &s)
+	if g.quotas.shared != nil {
+		s.Shared = new(g.quotas.shared.Health())
+	}
 	return s
 }
 

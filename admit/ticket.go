@@ -20,6 +20,7 @@ type admission struct {
 	enforced bool
 	spent    bool // tokens were taken
 	queued   bool
+	tab      tab
 }
 
 // Ticket is an admitted request. It holds the request's permits until Done.
@@ -111,11 +112,16 @@ func (g *Gate) ForProblem(ctx context.Context, problem string) error {
 		return nil
 	}
 	now := g.now()
-	quota, ok := g.quotas.spend(now, rules, &after, true)
+	quota, ok := g.spendAll(now, rules, &after, 0, &t.tab)
 	if ok {
 		t.request.Problem = problem
 		return nil
 	}
+	return t.refuseLate(now, quota)
+}
+
+// refuseLate refuses an admitted request for its quota.
+func (t *Ticket) refuseLate(now time.Duration, quota Quota) error {
 	if refusal := t.enforce(now, overQuota(quota)); refusal != nil {
 		t.refund(now)
 		return t.refuse(now, refusal)

@@ -1,0 +1,157 @@
+package redis
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	goredis "github.com/redis/go-redis/v9"
+)
+
+const (
+	// senders is how many round trips are under way at once: while Redis works on
+	// one, the next is being gathered.
+	senders = 2
+	// mostWaiting is the bulkhead. A call that finds it full fails open.
+	mostWaiting = 1024
+	// mostSteps keeps one script from holding Redis up for much over a millisecond.
+	mostSteps = 256
+	// leastTimeout lets a round trip outlast its callers, so that a short stall costs no connection.
+	leastTimeout = 250 * time.Millisecond
+)
+
+// pipe gathers the calls of many requests into few round trips. Callers wait for
+// it and never for Redis, so their deadlines hold whatever a connection does.
+type pipe struct {
+	client  goredis.UniversalClient
+	waiting chan *call
+	breaker *breaker
+	wait    atomic.Int64 // a time.Duration
+	clock   atomic.Pointer[func() time.Duration]
+	passed  struct{ breaker, failed, slow, full atomic.Uint64 }
+}
+
+type call struct {
+	steps []step
+	// deadline is zero if nobody waits for the reply.
+	deadline time.Time
+	reply    chan []time.Duration
+}
+
+func newPipe(client goredis.UniversalClient) *pipe {
+	return &pipe{client: client, waiting: make(chan *call, mostWaiting), breaker: newBreaker()}
+}
+
+// ask gives the debt that each step found, or nil if there is no answer by the deadline.
+func (p *pipe) ask(deadline time.Time, steps ...step) []time.Duration {
+	c := &call{steps: steps, deadline: deadline, reply: make(chan []time.Duration, 1)}
+	select {
+	case p.waiting <- c:
+	default:
+		p.passed.full.Add(1)
+		return nil
+	}
+	debts, inTime := await(c.reply, deadline)
+	if !inTime {
+		p.passed.slow.Add(1)
+	} else if debts == nil {
+		p.passed.failed.Add(1)
+	}
+	return debts
+}
+
+func await[T any](reply <-chan T, deadline time.Time) (value T, inTime bool) {
+	timer := time.NewTimer(time.Until(deadline))
+	defer timer.Stop()
+	select {
+	case value = <-reply:
+		return value, true
+	case <-timer.C:
+		return value, false
+	}
+}
+
+// post sends steps whose answers are not needed, if there is room.
+func (p *pipe) post(steps []step) {
+	for some := range slices.Chunk(steps, mostSteps) {
+		select {
+		case p.waiting <- &call{steps: some, reply: make(chan []time.Duration, 1)}:
+		default:
+		}
+	}
+}
+
+func (p *pipe) run(ctx context.Context) {
+	for {
+		select {
+		case first := <-p.waiting:
+			p.send(ctx, p.gather(first))
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// gather adds what else is waiting. It never waits for more, so a lone call leaves at once.
+func (p *pipe) gather(first *call) []*call {
+	calls := []*call{first}
+	for steps := len(first.steps); steps < mostSteps; {
+		select {
+		case c := <-p.waiting:
+			calls, steps = append(calls, c), steps+len(c.steps)
+		default:
+			return calls
+		}
+	}
+	return calls
+}
+
+var errSlow = errors.New("it answers too slowly")
+
+func (p *pipe) send(ctx context.Context, calls []*call) {
+	var steps []step
+	for _, c := range calls {
+		steps = append(steps, c.steps...)
+	}
+	var debts []time.Duration
+	if !p.breaker.down() {
+		debts = p.roundTrip(ctx, steps, max(leastTimeout, time.Duration(p.wait.Load())), func(now time.Time) bool {
+			return slices.ContainsFunc(calls, func(c *call) bool { return !c.deadline.IsZero() && now.After(c.deadline) })
+		})
+	}
+	for _, c := range calls {
+		if debts != nil {
+			c.reply <- debts[:len(c.steps)]
+			debts = debts[len(c.steps):]
+		}
+		close(c.reply)
+	}
+}
+
+// probe tries a write when no request has lately shown Redis to be well. Its key is
+// new each time, so that every master of a cluster gets its turn.
+func (p *pipe) probe(ctx context.Context) {
+	wait := time.Duration(p.wait.Load())
+	if wait == 0 || !p.breaker.wantsProbe() {
+		return
+	}
+	// A request usually makes two round trips, for its own bucket and a crowded one.
+	deadline := time.Now().Add(wait / 2)
+	p.roundTrip(ctx, []step{{key: keyPrefix + "probe:" + rand.Text(), cost: 1}}, max(2*stepTimeout, wait), func(now time.Time) bool { return now.After(deadline) })
+}
+
+// roundTrip runs the steps and tells the breaker how it went. It gives nil on an error.
+func (p *pipe) roundTrip(ctx context.Context, steps []step, timeout time.Duration, late func(time.Time) bool) []time.Duration {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	began := time.Now()
+	debts, err := runScript(ctx, p.client, steps, p.clock.Load())
+	if err == nil && late(time.Now()) {
+		err = errSlow
+	}
+	p.breaker.record(time.Since(began), err)
+	return debts
+}
