@@ -25,8 +25,9 @@ import (
 	"gavel/judge/sandbox"
 )
 
-// ErrTransient marks a failure whose cause lies in the machine and will pass, such as a full disk.
-var ErrTransient = errors.New("the machine is short of room")
+// ErrTransient marks a failure whose cause lies in the machine and will pass, such as a
+// full disk or a compiler that is being upgraded.
+var ErrTransient = errors.New("the machine cannot judge just now")
 
 // Judge judges. It is safe for concurrent use.
 type Judge struct {
@@ -61,7 +62,7 @@ func Open(settings Settings) (_ *Judge, err error) {
 	if err != nil {
 		return nil, err
 	}
-	j.compiler = language.NewCompiler(j.sandbox, cache, cmp.Or(settings.CacheMiB, defaultCacheMiB)<<20)
+	j.compiler = language.NewCompiler(j.sandbox, cache, cmp.Or(settings.CacheMiB, DefaultCacheMiB)<<20)
 	j.slots = newSlots(j.sandbox, settings.Slots)
 	return j, j.slots.start()
 }
@@ -125,7 +126,7 @@ func (j *Judge) Warming() <-chan struct{} { return j.compiler.Warmer.Busy() }
 
 // markTransient adds ErrTransient to the errors that it describes.
 func markTransient(err error) error {
-	for _, shortage := range []syscall.Errno{syscall.ENOSPC, syscall.EDQUOT, syscall.ENOMEM, syscall.EMFILE, syscall.ENFILE} {
+	for _, shortage := range []error{language.ErrToolchain, syscall.ENOSPC, syscall.EDQUOT, syscall.ENOMEM, syscall.EMFILE, syscall.ENFILE} {
 		if errors.Is(err, shortage) {
 			return fmt.Errorf("%w: %w", ErrTransient, err)
 		}

@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -93,6 +95,42 @@ func TestPrecompiledHeaderChangesNothing(t *testing.T) {
 	expect(t, p, source("cpp", header+header+outOfRange+fresh), verdict.AC)
 	expect(t, p, source("cpp", "#define _GLIBCXX_ASSERTIONS\n"+header+outOfRange), verdict.RE)
 	expect(t, p, source("cpp", "#include <cstdio>\nint vector, count;\nint main() { std::vector<int> v; }"), verdict.CE)
+	expect(t, p, source("cpp", header+"#define NDEBUG\n"+header+"int main() { assert(0); }"), verdict.AC)
+	expect(t, p, source("cpp", header+"using namespace std;\nint main() { return abs(1i) != 1 || sizeof(1if) != 8; }"), verdict.AC)
+	expect(t, p, source("cpp", header+"using namespace std;\nint future;\nint main() { return future; }"), verdict.CE, "ambiguous")
+	expect(t, p, source("cpp", "#include <cstdio>\n#include <iostream>\nusing namespace std;\nint vector;\nint main() { return vector; }"), verdict.AC)
+	expect(t, p, source("cpp", "#include <vector>\n#include <iostream>\nint main() { std::set<int> s; }"), verdict.CE)
+}
+
+func TestABrokenCompilerGivesNoVerdict(t *testing.T) {
+	tools, p := t.TempDir(), oneTest(t, "", "")
+	compiler := tools + "/bin/cc"
+	must(t, errors.Join(os.Mkdir(tools+"/bin", 0o755), os.Chmod(tools, 0o755)))
+	install := func(script string) { must(t, os.WriteFile(compiler, []byte("#!/bin/sh\n"+script), 0o755)) }
+	install(`exec /usr/bin/gcc "$@"`)
+	j := open(t, Settings{Languages: []language.Language{{ID: "c", Compiler: compiler}}})
+	judge := func(body string, want verdict.Verdict, cause string) {
+		t.Helper()
+		r, err := j.Judge(t.Context(), Job{Problem: p, Source: c(body)})
+		if r.Verdict != want || errors.Is(err, ErrTransient) != (cause != "") || !strings.Contains(fmt.Sprint(err), cause) {
+			t.Errorf("got %q, %v; want %q, %s", r.Verdict, err, want, cause)
+		}
+	}
+	judge("", verdict.AC, "")
+	judge("mistake", verdict.CE, "")
+	install("echo cannot execute cc1 >&2; exit 1")
+	judge("", "", "cannot execute cc1")
+	must(t, os.Remove(compiler))
+	judge("", "", "has been removed")
+	install(`exec /usr/bin/gcc "$@" # upgraded`)
+	judge("", verdict.AC, "")
+}
+
+func TestEverySampleAdds(t *testing.T) {
+	p := oneTest(t, "20 22\n", "42\n")
+	for _, l := range shared.Languages() {
+		expect(t, p, source(l.ID, l.Sample), verdict.AC)
+	}
 }
 
 func TestSeveralFilesAndVersions(t *testing.T) {

@@ -3,9 +3,13 @@ package bench
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"io"
+	"mime/multipart"
 	"net/http"
 	"os"
 	"testing"
+	"time"
 )
 
 // goJudge is the address of a running go-judge, or empty.
@@ -17,17 +21,17 @@ var peerClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 25
 
 type peerResult struct {
 	Status         string
+	Time           time.Duration
 	Files, FileIDs map[string]string
 }
 
-func peerCall(b *testing.B, method, path string, body, reply any) {
-	text, _ := json.Marshal(body)
-	request, err := http.NewRequest(method, goJudge+path, bytes.NewReader(text))
+func peerCall(b *testing.B, method, path, kind string, body []byte, reply any) {
+	request, err := http.NewRequest(method, goJudge+path, bytes.NewReader(body))
 	if err != nil {
 		b.Error(err)
 		return
 	}
-	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Content-Type", kind)
 	response, err := peerClient.Do(request)
 	if err != nil {
 		b.Error(err)
@@ -41,15 +45,35 @@ func peerCall(b *testing.B, method, path string, body, reply any) {
 	}
 }
 
-func peerRun(b *testing.B, stdin string, command object) peerResult {
+func peerUpload(b *testing.B, content string) (id string) {
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	file, err := form.CreateFormFile("file", "input")
+	must(b, err)
+	_, err = io.WriteString(file, content)
+	must(b, errors.Join(err, form.Close()))
+	peerCall(b, http.MethodPost, "/file", form.FormDataContentType(), body.Bytes(), &id)
+	return id
+}
+
+func peerForget(b *testing.B, id string) { peerCall(b, http.MethodDelete, "/file/"+id, "", nil, nil) }
+
+func peerTry(b *testing.B, stdin, command object) peerResult {
 	command["env"] = []string{"PATH=/usr/bin:/bin"}
-	command["files"] = []object{{"content": stdin}, {"name": "stdout", "max": 10240}, {"name": "stderr", "max": 10240}}
-	command["cpuLimit"], command["memoryLimit"], command["procLimit"] = int64(30e9), 1<<30, 50
+	command["files"] = []object{stdin, {"name": "stdout", "max": 64 << 20}, {"name": "stderr", "max": 1 << 20}}
+	command["cpuLimit"], command["memoryLimit"], command["stackLimit"], command["procLimit"] = int64(30e9), 1<<30, 1<<30, 50
 	results := make([]peerResult, 1)
-	if peerCall(b, http.MethodPost, "/run", object{"cmd": []object{command}}, &results); results[0].Status != "Accepted" {
-		b.Errorf("go-judge: %+v", results)
-	}
+	body, _ := json.Marshal(object{"cmd": []object{command}})
+	peerCall(b, http.MethodPost, "/run", "application/json", body, &results)
 	return results[0]
+}
+
+func peerRun(b *testing.B, stdin string, command object) peerResult {
+	result := peerTry(b, object{"content": stdin}, command)
+	if result.Status != "Accepted" {
+		b.Errorf("go-judge: %+v", result)
+	}
+	return result
 }
 
 // peerCompile compiles in the usual way, and returns functions that run a test and forget the program.
@@ -62,5 +86,5 @@ func peerCompile(b *testing.B, source string) (runTest, forget func()) {
 			b.Errorf("go-judge: %+v", result)
 		}
 	}
-	return runTest, func() { peerCall(b, http.MethodDelete, "/file/"+id, nil, nil) }
+	return runTest, func() { peerForget(b, id) }
 }

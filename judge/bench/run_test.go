@@ -4,7 +4,11 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"sync"
 	"testing"
+	"time"
+
+	"gavel/judge"
 )
 
 // BenchmarkTinyTest sets one checked test on one slot beside a bare fork and exec of the same static program.
@@ -31,6 +35,30 @@ func BenchmarkTinyTestRate(b *testing.B) {
 		contenders["go-judge"] = func() { onAllCores(tests, runTest) }
 	}
 	reportRates(b, tests, race(3, contenders))
+}
+
+// BenchmarkReportedTime sets the CPU time that gavel reports for a program of a second beside a bare run's.
+// The two run at once, so that each is the other's load.
+func BenchmarkReportedTime(b *testing.B) {
+	const work = "#include <stdio.h>\nunsigned t[1 << 16];\nint main() { unsigned long x = 1; for (int i = 0; i < 700000000; i++) " +
+		"{ x = x * 6364136223846793005 + 1; t[x >> 48]++; } printf(\"%u\", t[1]); }"
+	j, err := judge.Open(judge.Settings{})
+	must(b, err)
+	defer j.Close()
+	build := write(b, map[string]string{"a.c": work})
+	command(b, build, "gcc", "-O2", "-static", "a.c")
+	trial := judge.Trial{Source: judge.Source{Language: "c", Files: []judge.SourceFile{{Data: []byte(work)}}}}
+	trial.Limits.Time = 10 * time.Second
+	var reported, bare []time.Duration
+	for range 20 {
+		var both sync.WaitGroup
+		both.Go(func() { bare = append(bare, command(b, build, "./a.out")) })
+		out, err := j.Run(b.Context(), trial)
+		both.Wait()
+		must(b, err)
+		reported = append(reported, time.Duration(out.TimeMS)*time.Millisecond)
+	}
+	report(b, map[string]float64{"gavel-ms": median(reported), "bare-ms": median(bare), "gavel/bare": median(reported) / median(bare)})
 }
 
 // BenchmarkRuntimes measures what a test costs over the bare runtime.

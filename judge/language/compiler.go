@@ -107,7 +107,7 @@ func (b *Build) Compile(ctx context.Context, box *sandbox.Box) (_ *Program, cpu 
 	}
 	var first *CompileError
 	for i, l := range b.source.Languages {
-		p, used, err := b.compileAs(ctx, box, l, b.layouts[i])
+		p, used, err := b.compileAs(ctx, box, l, b.layouts[i], false)
 		cpu += used
 		failure, refused := errors.AsType[*CompileError](err)
 		if !refused {
@@ -120,17 +120,48 @@ func (b *Build) Compile(ctx context.Context, box *sandbox.Box) (_ *Program, cpu 
 			break
 		}
 	}
+	if err := b.compiler.prove(ctx, box, b.source.Languages[0]); err != nil {
+		return nil, cpu, err
+	}
 	return nil, cpu, first
 }
 
-func (b *Build) compileAs(ctx context.Context, box *sandbox.Box, l *Language, layout layout) (*Program, time.Duration, error) {
+// prove compiles a language's sample, so that tools that are half upgraded or
+// half removed never pass for an author's mistake.
+func (c *Compiler) prove(ctx context.Context, box *sandbox.Box, l *Language) error {
+	if l.Sample == "" {
+		return nil
+	}
+	sample, err := c.Plan(Source{Languages: []*Language{l}, Files: []File{{Data: []byte(l.Sample)}}})
+	if err != nil {
+		return err
+	}
+	p, _, err := sample.compileAs(ctx, box, l, sample.layouts[0], false)
+	p.Close()
+	if failure, refused := errors.AsType[*CompileError](err); refused {
+		return fmt.Errorf("%w: %s cannot compile a correct program; if it was just upgraded, restart gavel: %.300s", ErrToolchain, l.Name, failure.Message)
+	}
+	return err
+}
+
+// compileAs compiles in one language; if whole, without warm files that leave something out.
+func (b *Build) compileAs(ctx context.Context, box *sandbox.Box, l *Language, layout layout, whole bool) (*Program, time.Duration, error) {
 	if len(layout.sources) == 0 && len(l.Extensions) > 0 {
 		return nil, 0, &CompileError{Message: fmt.Sprintf("None of the files is %s source: no name ends in %s.", l.Name, l.Extensions[0])}
 	}
-	command, err := b.command(ctx, l, layout)
+	warm, dir, err := b.compiler.Warmer.use(ctx, l, layout, whole)
 	if err != nil {
 		return nil, 0, err
 	}
+	p, cpu, err := b.run(ctx, box, l, layout, b.command(l, layout, warm, dir))
+	if failure, refused := errors.AsType[*CompileError](err); refused && !failure.pastLimit && warm != nil && warm.partial {
+		p, more, err := b.compileAs(ctx, box, l, layout, true)
+		return p, cpu + more, err
+	}
+	return p, cpu, err
+}
+
+func (b *Build) run(ctx context.Context, box *sandbox.Box, l *Language, layout layout, command *sandbox.Command) (*Program, time.Duration, error) {
 	archive, err := sandbox.MemoryFile()
 	if err != nil {
 		return nil, 0, err
@@ -163,14 +194,12 @@ func (b *Build) compileAs(ctx context.Context, box *sandbox.Box, l *Language, la
 	return p, usage.CPU, err
 }
 
-func (b *Build) command(ctx context.Context, l *Language, layout layout) (*sandbox.Command, error) {
+func (b *Build) command(l *Language, layout layout, warm *warmUp, dir string) *sandbox.Command {
 	values, names, flags := l.values(), layout.names(), l.accepted(b.source.Flags[l.ID])
 	values["{sources}"], values["{entry}"], values["{linker}"], values["{fast}"] = slices.Concat(flags, names), slices.Concat(flags, names[:min(1, len(names))]), linker(), nil
-	if dir, err := b.compiler.Warmer.use(ctx, l, layout.sources); err != nil {
-		return nil, err
-	} else if dir != "" {
+	if warm != nil {
 		values["{cache}"] = []string{dir}
-		values["{fast}"] = expand(l.warm.flags, values)
+		values["{fast}"] = expand(warm.flags, values)
 	}
 	command := &sandbox.Command{Args: expand(l.Compile, values), Env: expand(l.Env, values), Limits: CompileLimits}
 	if len(command.Args) == 0 {
@@ -179,7 +208,7 @@ func (b *Build) command(ctx context.Context, l *Language, layout layout) (*sandb
 	for _, f := range layout.files {
 		command.Files = append(command.Files, sandbox.Bytes(f.Name, f.Data))
 	}
-	return command, nil
+	return command
 }
 
 // relocationOverflow is how the linkers say that data does not fit in a program.

@@ -40,11 +40,14 @@ type Language struct {
 	ExtraMemoryMiB int64 `toml:"extra_memory_mib"`
 	// OutOfMemory is what a program prints when it dies for want of memory.
 	OutOfMemory string `toml:"out_of_memory"`
+	// Sample reads two integers and prints their sum. It shows whether the tools work, and may be empty.
+	Sample string `toml:"sample"`
 
 	aliases []string
 	// homes are patterns of the folders where a version manager keeps the tools.
 	homes []string
-	warm  *warmUp
+	// warm lists the ways to a faster compilation, the best first.
+	warm  []*warmUp
 	tools toolchain
 }
 
@@ -56,8 +59,8 @@ func (l Language) inherit(base *Language) *Language {
 		}
 		return inherited
 	}
-	if l.Compile == nil { // A warm-up holds only for the command that it was made for.
-		l.warm = base.warm
+	if l.Compile == nil { // A warm-up and a sample hold only for the command that they were made for.
+		l.warm, l.Sample = base.warm, cmp.Or(l.Sample, base.Sample)
 	}
 	if l.ID == base.ID {
 		l.aliases = base.aliases

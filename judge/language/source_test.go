@@ -5,19 +5,6 @@ import (
 	"testing"
 )
 
-func TestHeaderFirst(t *testing.T) {
-	const include = "#include <bits/stdc++.h>\n"
-	for before, want := range map[string]bool{
-		"": true, " \n// a note\n/* and\n * another **/ ": true,
-		"#define int long long\n": false, "#pragma GCC optimize(\"O3\")\n": false, "int x;\n": false,
-		"/* a */ #define X /* b */\n": false, "// goes on \\\n": false, "/* *\\\n/ #define X /* */\n": false, "// ": false,
-	} {
-		if got := headerFirst.MatchString(before + include); got != want {
-			t.Errorf("%q: got %v", before, got)
-		}
-	}
-}
-
 func TestJavaLayout(t *testing.T) {
 	const main = "public static void main(String... args) {}"
 	java := (&Set{all: builtIn()}).find("java")

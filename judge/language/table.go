@@ -1,10 +1,6 @@
 package language
 
-import (
-	"regexp"
-	"slices"
-	"strings"
-)
+import "strings"
 
 // builtIn is the table of languages. Where several read one extension, a source
 // that names no language gets the first that compiles it.
@@ -17,7 +13,7 @@ func builtIn() []*Language {
 			ID: "c", Name: "C", Family: "c", Extensions: []string{".c"},
 			Compiler: "gcc",
 			Compile:  words("{compiler} -std=gnu17", gccFlags, gccLink, "-lm"),
-			Run:      native,
+			Run:      native, Sample: cSum,
 		},
 		{
 			ID: "java", Name: "Java", Family: "java", Extensions: []string{".java"},
@@ -25,7 +21,7 @@ func builtIn() []*Language {
 			Compile: words("{compiler} {fast}", quickJVM, javacFlags),
 			Run:     words(jvm, "-cp {program} {class}"),
 			Paths:   jvmPaths, ExtraMemoryMiB: 64, OutOfMemory: jvmOutOfMemory,
-			warm: javaWarmUp,
+			Sample: javaSum, warm: []*warmUp{javaWarmUp},
 		},
 		python("python", "Python 3", "python3", "python3"), python("pypy", "PyPy 3", "pypy3", "pypy3"),
 		{
@@ -36,15 +32,15 @@ func builtIn() []*Language {
 			// The cache is read-only, and the index of packages would have to be written.
 			Env:   words("GOCACHE={cache} CGO_ENABLED=0 GOTOOLCHAIN=local GOPROXY=off GOFLAGS=-buildvcs=false GOMAXPROCS=2 GODEBUG=goindex=0"),
 			Paths: words("src pkg go.env VERSION"), OutOfMemory: "runtime: out of memory",
-			homes: []string{"/usr/local/go/bin"},
-			warm:  &warmUp{file: "main.go", source: goSample, command: words(goBuild), required: true},
+			homes:  []string{"/usr/local/go/bin"},
+			Sample: goSum, warm: []*warmUp{{file: "main.go", source: goSample, command: words(goBuild), required: true}},
 		},
 		{
 			ID: "rust", Name: "Rust", Family: "rust", Extensions: []string{".rs"},
 			Compiler: "rustc",
 			Compile: words("{compiler} --edition=2021 -O -C target-feature=+crt-static -C strip=symbols --cfg ONLINE_JUDGE",
 				"--crate-name main -o main {entry}"),
-			Run: native, OutOfMemory: "memory allocation of ",
+			Run: native, OutOfMemory: "memory allocation of ", Sample: rustSum,
 			homes: []string{"$HOME/.rustup/toolchains/*/bin", "$RUSTUP_HOME/toolchains/*/bin"},
 		},
 		{
@@ -53,7 +49,7 @@ func builtIn() []*Language {
 			Compile: words("{runtime} --check {entry}"),
 			// V8 counts its stack in KiB, and needs some of the real one to spare.
 			Run:            words("{runtime} --max-old-space-size={memory} --stack-size={stack}000 {program}/{entry}"),
-			ExtraMemoryMiB: 32, OutOfMemory: "heap out of memory",
+			ExtraMemoryMiB: 32, OutOfMemory: "heap out of memory", Sample: javascriptSum,
 		},
 		{
 			ID: "kotlin", Name: "Kotlin", Family: "kotlin", Extensions: []string{".kt"},
@@ -62,20 +58,20 @@ func builtIn() []*Language {
 			Run:     words(jvm, "-jar {program}/main.jar"),
 			Env:     []string{"JAVACMD={runtime}"},
 			Paths:   append(words("build.txt"), jvmPaths...), ExtraMemoryMiB: 64, OutOfMemory: jvmOutOfMemory,
-			warm: kotlinWarmUp,
+			Sample: kotlinSum, warm: []*warmUp{kotlinWarmUp},
 		},
 		{
 			ID: "pascal", Name: "Pascal", Family: "pascal", Extensions: []string{".pas", ".pp"},
 			Compiler: "fpc",
 			Compile:  words("{compiler} -O2 -XS -l- -v0ew -dONLINE_JUDGE -omain {entry}"),
 			Run:      native,
-			Paths:    words("/etc/fpc*.cfg"),
+			Paths:    words("/etc/fpc*.cfg"), Sample: pascalSum,
 		},
 		{
 			ID: "bash", Name: "Bash", Family: "bash", Extensions: []string{".sh"},
 			Runtime: "bash",
 			Compile: words("{runtime} -n {entry}"),
-			Run:     words("{runtime} {program}/{entry}"),
+			Run:     words("{runtime} {program}/{entry}"), Sample: bashSum,
 		},
 	}
 }
@@ -96,33 +92,8 @@ var native = []string{"{program}/main"}
 const (
 	gccFlags = "-O2 -pipe -pthread -DONLINE_JUDGE -idirafter ."
 	// A static program starts in half the time. Before glibc 2.34 its threads need all of libpthread.
-	gccLink = "-static -s {linker} -o main {sources} -Wl,--whole-archive -lpthread -Wl,--no-whole-archive"
+	gccLink = "-static -s -Wl,--build-id=none {linker} -o main {sources} -Wl,--whole-archive -lpthread -Wl,--no-whole-archive"
 )
-
-// headerFirst matches a source whose first token includes bits/stdc++.h. Only
-// then is the precompiled header sure to mean the same as the real one: no macro
-// or pragma has come before it. Comments with a backslash might go on, so they do not count.
-var headerFirst = regexp.MustCompile(`\A(?:\s|//[^\\\r\n]*[\r\n]|/\*(?:[^*\\]|\*+[^*/\\])*\*+/)*#[ \t]*include[ \t]*[<"]bits/stdc\+\+\.h[>"]`)
-
-func cpp(id, standard string, aliases ...string) *Language {
-	compiler := "{compiler} -std=gnu++" + standard
-	return &Language{
-		ID: id, Name: "C++" + standard, Family: "cpp", Extensions: []string{".cpp", ".cc", ".cxx", ".c++", ".C"},
-		Compiler: "g++",
-		Compile:  words(compiler, "{fast}", gccFlags, gccLink),
-		Run:      native, OutOfMemory: "std::bad_alloc",
-		aliases: aliases,
-		warm: &warmUp{
-			// GCC uses the .gch for the first inclusion only; this header serves any other.
-			file: "cache/bits/stdc++.h", source: "#pragma GCC system_header\n#include_next <bits/stdc++.h>\n",
-			command: words(compiler, gccFlags, "-w -x c++-header {cache}/bits/stdc++.h"),
-			flags:   words("-isystem {cache}"),
-			suits: func(sources []File) bool {
-				return !slices.ContainsFunc(sources, func(f File) bool { return !headerFirst.Match(f.Data) })
-			},
-		},
-	}
-}
 
 func python(id, name, runtime string, aliases ...string) *Language {
 	return &Language{
@@ -133,7 +104,7 @@ func python(id, name, runtime string, aliases ...string) *Language {
 		// Idle worker threads would spin, and be billed. PyPy warns when it has to guess its nursery.
 		// Since 2022 Python refuses to read or print numbers of over 4,300 digits, unless told otherwise.
 		Env:   words("PYTHONUTF8=1 PYTHONINTMAXSTRDIGITS=0 OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 PYPY_GC_NURSERY=4MB"),
-		Paths: words("pyvenv.cfg /etc/" + runtime + "*"), OutOfMemory: "MemoryError",
+		Paths: words("pyvenv.cfg /etc/" + runtime + "*"), OutOfMemory: "MemoryError", Sample: pythonSum,
 		aliases: aliases, homes: []string{"$HOME/.pyenv/versions/*/bin"},
 	}
 }

@@ -1,6 +1,7 @@
 package language
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -8,6 +9,9 @@ import (
 	"slices"
 	"strings"
 )
+
+// ErrToolchain marks the failure of a language whose tools were removed or broken while gavel ran.
+var ErrToolchain = errors.New("a toolchain does not work")
 
 // toolchain is where a language's tools lie on this machine.
 type toolchain struct {
@@ -114,7 +118,7 @@ func (l *Language) Fingerprint() (string, error) {
 		}
 		info, err := os.Stat(tool)
 		if err != nil {
-			return "", fmt.Errorf("%s has lost its toolchain: %w", l.Name, err)
+			return "", fmt.Errorf("%w: %s needs %s, which has been removed", ErrToolchain, l.Name, tool)
 		}
 		parts = append(parts, tool, info.Size(), info.ModTime().UnixNano())
 	}

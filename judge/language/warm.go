@@ -25,8 +25,12 @@ type warmUp struct {
 	command      []string
 	// flags and runFlags stand for {fast} in Compile and in Run, once they are there.
 	flags, runFlags []string
-	// suits reports whether they may be used for these sources; nil means always.
-	suits func(sources []File) bool
+	// suits reports whether they may be used for a source; nil means always.
+	suits func(layout) bool
+	// partial marks files that leave something out, so that an error with them proves nothing.
+	partial bool
+	// lazy ones are built only once a source has asked for them.
+	lazy bool
 	// required makes a compilation wait for them, where it would only do the same work.
 	required bool
 }
@@ -60,10 +64,19 @@ func newWarmer(s *sandbox.Sandbox, dir string) *Warmer {
 
 // Warm returns when the language is as fast as it will get. A build that fails is logged.
 func (w *Warmer) Warm(ctx context.Context, l *Language) error {
-	if l.warm == nil {
-		return nil
+	for _, u := range l.warm {
+		if u.lazy {
+			continue
+		}
+		if err := w.await(ctx, l, u); err != nil {
+			return err
+		}
 	}
-	_, ended, err := w.start(l)
+	return nil
+}
+
+func (w *Warmer) await(ctx context.Context, l *Language, u *warmUp) error {
+	_, ended, err := w.start(l, u)
 	if err != nil {
 		return err
 	}
@@ -95,32 +108,47 @@ func (w *Warmer) Close() {
 	w.running.Wait()
 }
 
-// use returns where a compiler finds warm files for these sources, or "" if it
-// cannot yet. It sees to it that they are there next time.
-func (w *Warmer) use(ctx context.Context, l *Language, sources []File) (string, error) {
-	if l.warm == nil || l.warm.suits != nil && !l.warm.suits(sources) {
-		return "", nil
+// use returns the best warm files that suit a source and are there, and where a compiler
+// finds them; or nil. It sees to it that the very best are there next time.
+func (w *Warmer) use(ctx context.Context, l *Language, source layout, whole bool) (_ *warmUp, dir string, _ error) {
+	best := true
+	for _, u := range l.warm {
+		if whole && u.partial || u.suits != nil && !u.suits(source) {
+			continue
+		}
+		name, err := u.folder(l)
+		if err == nil && u.required {
+			err = w.await(ctx, l, u)
+		} else if err == nil && best && !whole {
+			_, _, err = w.start(l, u)
+		}
+		if err != nil {
+			return nil, "", err
+		}
+		if best = false; w.exists(name) {
+			return u, path.Join(sandbox.SharedDir, name), nil
+		}
 	}
-	name, _, err := w.start(l)
-	if err == nil && l.warm.required {
-		err = w.Warm(ctx, l)
-	}
-	if err != nil || !w.exists(name) {
-		return "", err
-	}
-	return path.Join(sandbox.SharedDir, name), nil
+	return nil, "", nil
 }
 
 // runFlags are {fast} for running a program now.
 func (w *Warmer) runFlags(l *Language) []string {
-	if l.warm == nil || l.warm.runFlags == nil {
+	if len(l.warm) == 0 || l.warm[0].runFlags == nil {
 		return nil
 	}
-	name, _, err := w.start(l)
+	name, _, err := w.start(l, l.warm[0])
 	if err != nil || !w.exists(name) {
 		return nil
 	}
-	return expand(l.warm.runFlags, map[string][]string{"{cache}": {path.Join(sandbox.SharedDir, name)}})
+	return expand(l.warm[0].runFlags, map[string][]string{"{cache}": {path.Join(sandbox.SharedDir, name)}})
+}
+
+// folder names the files after all that they depend on.
+func (u *warmUp) folder(l *Language) (string, error) {
+	fingerprint, err := l.Fingerprint()
+	hash := sha256.Sum256(fmt.Append(nil, fingerprint, u.command, u.source))
+	return fmt.Sprintf("%s.%x", l.ID, hash[:8]), err
 }
 
 // exists also marks the files as in use.
@@ -128,13 +156,10 @@ func (w *Warmer) exists(name string) bool {
 	return !errors.Is(os.Chtimes(filepath.Join(w.dir, name), time.Time{}, time.Now()), fs.ErrNotExist)
 }
 
-func (w *Warmer) start(l *Language) (name string, ended chan struct{}, err error) {
-	fingerprint, err := l.Fingerprint()
-	if err != nil {
+func (w *Warmer) start(l *Language, u *warmUp) (name string, ended chan struct{}, err error) {
+	if name, err = u.folder(l); err != nil {
 		return "", nil, err
 	}
-	hash := sha256.Sum256(fmt.Append(nil, fingerprint, l.warm.command, l.warm.source))
-	name = fmt.Sprintf("%s.%x", l.ID, hash[:8])
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.tried[name] != nil {
@@ -148,14 +173,14 @@ func (w *Warmer) start(l *Language) (name string, ended chan struct{}, err error
 	}
 	w.running.Go(func() {
 		defer close(ended)
-		if err := w.build(l, name); err != nil && w.ctx.Err() == nil {
+		if err := w.build(l, u, name); err != nil && w.ctx.Err() == nil {
 			slog.Warn("a compiler stays without its fast path", "language", l.ID, "error", err)
 		}
 	})
 	return name, ended, nil
 }
 
-func (w *Warmer) build(l *Language, name string) error {
+func (w *Warmer) build(l *Language, u *warmUp, name string) error {
 	unlock, err := w.lock(l)
 	if err != nil {
 		return err
@@ -166,12 +191,12 @@ func (w *Warmer) build(l *Language, name string) error {
 	}
 	w.removeUnused(l)
 	values := l.values()
-	values["{cache}"], values["{sources}"] = []string{sandbox.WorkDir + "/cache"}, []string{l.warm.file}
+	values["{cache}"], values["{sources}"] = []string{sandbox.WorkDir + "/cache"}, []string{u.file}
 	box := w.sandbox.NewBox()
 	defer box.Close()
 	_, err = box.Run(w.ctx, &sandbox.Command{
-		Args: expand(l.warm.command, values), Env: expand(l.Env, values), Limits: warmLimits,
-		Files: []sandbox.File{{Name: "cache/"}, sandbox.Bytes(l.warm.file, []byte(l.warm.source))},
+		Args: expand(u.command, values), Env: expand(l.Env, values), Limits: warmLimits,
+		Files: []sandbox.File{{Name: "cache/"}, sandbox.Bytes(u.file, []byte(u.source))},
 		Collect: func(work *os.Root, usage *sandbox.Usage) error {
 			if !usage.Succeeded() {
 				return fmt.Errorf("%s: %s", usage.Ending(), readable(usage.Stderr))

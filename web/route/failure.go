@@ -67,7 +67,7 @@ func Explain(err error) *Failure {
 		return failure(http.StatusServiceUnavailable, string(admit.LowDisk), "The server's disk is full or failing, so this was not stored.")
 	case errors.Is(err, judge.ErrTransient):
 		slog.Error("the machine cannot judge at present", "error", err)
-		return failure(http.StatusServiceUnavailable, string(service.Unavailable), "The server is short of memory or disk at present.")
+		return failure(http.StatusServiceUnavailable, string(service.Unavailable), "The server cannot judge at present. Its log has the cause.")
 	}
 	slog.Error("a request failed", "error", err)
 	return failure(http.StatusInternalServerError, "internal", "The server failed. Its log has the cause.")
