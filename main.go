@@ -27,6 +27,7 @@ type grammar struct {
 	Import            webcli.Import        `cmd:"" help:"Add problem packages or banks to a data folder."`
 	Export            webcli.Export        `cmd:"" help:"Write a stored problem as a Kattis package."`
 	ResetPassword     webcli.ResetPassword `cmd:"" help:"Give the admin, or another account, a new password."`
+	PrintConfig       config.Command       `cmd:"" name:"config" help:"Print a config file that explains every setting."`
 	Submit            webcli.Submit        `cmd:"" help:"Send a source to a server and wait for its verdict."`
 }
 

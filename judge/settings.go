@@ -21,7 +21,10 @@ type Settings struct {
 	Hide []string `toml:"-"`
 }
 
-const defaultCacheMiB, maxSlots = 512, 1024
+// DefaultCacheMiB is what a CacheMiB of zero stands for.
+const DefaultCacheMiB = 512
+
+const maxSlots = 1024
 
 // Validate names the key whose value is wrong.
 func (s Settings) Validate() error {

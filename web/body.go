@@ -121,7 +121,5 @@ func (b *body) close() {
 		return
 	}
 	b.ctx.Context().SetConnectionClose()
-	if c, ok := b.ctx.Context().Conn().(*conn); ok {
-		c.linger.Store(true)
-	}
+	lingerOnClose(b.ctx.Context().Conn())
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"crypto/tls"
 	"errors"
 	"io"
 	"net"
@@ -11,8 +12,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// lingerTime is how long a refused sender may go on sending.
-const lingerTime = 3 * time.Second
+const (
+	// lingerTime is how long a refused sender may go on sending.
+	lingerTime = 3 * time.Second
+	// stallTime is how long a peer may take in nothing of what is sent to it.
+	stallTime = 30 * time.Second
+)
 
 // socket is what TCP and Unix connections have in common.
 type socket interface {
@@ -21,14 +26,25 @@ type socket interface {
 	CloseWrite() error
 }
 
-type listener struct{ net.Listener }
+type listener struct {
+	net.Listener
+	stall time.Duration
+	tls   *tls.Config // for TCP, if it is not nil
+}
 
 func (l listener) Accept() (net.Conn, error) {
 	c, err := l.Listener.Accept()
-	if s, ok := c.(socket); ok {
-		return &conn{socket: s}, nil
+	s, ok := c.(socket)
+	if !ok {
+		return c, err
 	}
-	return c, err
+	onTCP(s, func(fd int) {
+		_ = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_USER_TIMEOUT, int(l.stall.Milliseconds())) // writeTimeout holds in any case
+	})
+	if _, tcp := s.(*net.TCPConn); tcp && l.tls != nil {
+		return secureConn{tls.Server(&conn{socket: s}, l.tls)}, nil
+	}
+	return &conn{socket: s}, nil
 }
 
 type conn struct {
@@ -45,10 +61,23 @@ func (c *conn) Close() error {
 	return c.socket.Close()
 }
 
+func lingerOnClose(c net.Conn) {
+	if own, ok := beneathTLS(c).(*conn); ok {
+		own.linger.Store(true)
+	}
+}
+
+// cutOff ends a connection at once, and with it any write that is waiting.
+func cutOff(c net.Conn) {
+	if own, ok := beneathTLS(c).(*conn); ok {
+		_ = own.socket.Close() // it may have ended already
+	}
+}
+
 // whenGone calls gone if the peer hangs up before stop is called. fasthttp does
 // not notice, since it reads nothing while a handler runs.
 func whenGone(c net.Conn, gone func()) (stop func()) {
-	s, ok := c.(socket)
+	s, ok := beneathTLS(c).(socket)
 	if !ok {
 		return func() {}
 	}
@@ -76,7 +105,7 @@ func hungUp(fd uintptr) bool {
 
 // onTCP calls use with a TCP connection's descriptor. Any other connection is left alone.
 func onTCP(c net.Conn, use func(fd int)) {
-	s, ok := c.(socket)
+	s, ok := beneathTLS(c).(socket)
 	if _, tcp := c.LocalAddr().(*net.TCPAddr); !ok || !tcp {
 		return
 	}

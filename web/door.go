@@ -26,6 +26,8 @@ type door struct {
 	running   context.Context // ends when the server stops
 	service   *service.Service
 	errorPage func(*route.Request, *route.Failure) error
+	prefix    route.Prefix
+	outbox    outbox
 }
 
 // visit is one request on its way through the door.
@@ -36,12 +38,16 @@ type visit struct {
 }
 
 func (d *door) handler(r route.Route) fiber.Handler {
-	page := !api.Owns(r.Path)
+	page := !api.Owns(r.Path) && r.Dialect == nil
 	return func(c *fiber.Ctx) error {
-		v := &visit{Request: route.Request{Ctx: c}, route: &r}
+		v := &visit{Request: route.Request{Ctx: c, Prefix: d.prefix, Dialect: r.Dialect}, route: &r}
 		v.body.open(c, r.Operation)
 		defer v.body.close()
+		defer d.seeOff(v)
 		setSafetyHeaders(c, page, r.Operation)
+		if r.Dialect.TakesOnlyTokens() {
+			c.Set(fiber.HeaderAccessControlAllowOrigin, "*")
+		}
 		err := safely(func() error { return d.serve(v) })
 		if err == nil {
 			return nil
@@ -87,7 +93,7 @@ func (d *door) serve(v *visit) error {
 	if op == service.OpStatic {
 		return v.route.Handle(&v.Request)
 	}
-	if err := checkOrigin(v.Ctx); err != nil {
+	if err := checkOrigin(v.Ctx); err != nil && !v.Dialect.TakesOnlyTokens() {
 		return err
 	}
 	if err := d.identify(&v.Request, v.route.Public); err != nil {
@@ -167,10 +173,8 @@ func stream(v *visit, deadline time.Time, done func(ok bool)) error {
 	if _, err := buffered.Peek(1); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	v.Context().SetBodyStream(struct {
-		io.Reader
-		io.Closer
-	}{buffered, reader}, -1)
+	v.Set("X-Accel-Buffering", "no") // or nginx would hold events back
+	v.Context().SetBodyStream(&paced{Reader: buffered, Closer: reader, conn: v.Context().Conn(), deadline: deadline, credit: stallTime}, -1)
 	return v.Context().SetWriteDeadline(deadline)
 }
 

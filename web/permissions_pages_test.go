@@ -26,7 +26,7 @@ func fields(pairs ...string) url.Values {
 // linked returns the first address on a page that starts with prefix.
 func (w *world) linked(page, prefix string) string {
 	w.t.Helper()
-	link := regexp.MustCompile(`"(` + prefix + `[^"]+)"`).FindSubmatch(w.Admin.Get(page).Want(http.StatusOK).Body)
+	link := regexp.MustCompile(`"` + sitePrefix + `(` + prefix + `[^"]+)"`).FindSubmatch(w.Admin.Get(page).Want(http.StatusOK).Body)
 	if link == nil {
 		w.t.Fatalf("%s has no link to %s", page, prefix)
 	}

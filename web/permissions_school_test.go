@@ -32,7 +32,7 @@ func paper(problem string, course any, dates object) object {
 // read, and the hidden "draft". ada has a wrong submission to the homework, with a comment.
 func newWorld(t *testing.T) *world {
 	t.Helper()
-	s := servertest.Start(t, servertest.Options{Config: unlimited, SkipExamples: true})
+	s := servertest.Start(t, servertest.Options{Config: underPrefix + unlimited, SkipExamples: true})
 	w := &world{
 		Server: s, t: t, callers: map[string]*servertest.Client{"anonymous": s.Anonymous(), "admin": s.Admin}, replies: map[string]*jsonschema.Resolved{},
 		ids: map[string]string{"problems": "set", "overrides": "set", "users": "ada", "pupils": "ada", "members": "cat"},

@@ -133,7 +133,7 @@ func (w *world) try(r row, caller string) {
 		w.t.Errorf("%s %s as %s: %s (%d %.300s)", method, path, caller, fmt.Sprintf(format, args...), reply.Status, reply.Body)
 	}
 	refused := slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, reply.Status) ||
-		caller == "anonymous" && strings.HasPrefix(reply.Header.Get("Location"), "/sign-in")
+		caller == "anonymous" && strings.HasPrefix(reply.Header.Get("Location"), sitePrefix+"/sign-in")
 	switch {
 	case allowed == refused:
 		fail("want it let in: %t", allowed)
@@ -141,6 +141,9 @@ func (w *world) try(r row, caller string) {
 		fail("it failed")
 	case staffChange && reply.Status < 400 && w.auditEntries() == entries:
 		fail("the audit log has no entry")
+	}
+	for _, link := range strayLinks(reply) {
+		fail("this leaves the site's prefix: %s", link)
 	}
 	for secret, who := range w.secrets {
 		if bytes.Contains(reply.Body, []byte(secret)) && !includes(who, caller) {

@@ -3,9 +3,15 @@
 package web
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
+	"log/slog"
 	"net"
+	"net/url"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -28,15 +34,34 @@ const (
 	maxConnections = 16384
 )
 
+// Site is how the server is reached. The zero value is plain HTTP, at the root.
+type Site struct {
+	Prefix route.Prefix
+	TLS    *tls.Config
+}
+
+// URL is the address of the site's root, on a listener at address.
+func (s Site) URL(address net.Addr) string {
+	root := url.URL{Scheme: "http", Host: address.String(), Path: string(s.Prefix)}
+	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
+		host, _ := os.Hostname()
+		root.Host = net.JoinHostPort(cmp.Or(host, "localhost"), strconv.Itoa(tcp.Port))
+	}
+	if s.TLS != nil {
+		root.Scheme = "https"
+	}
+	return root.String()
+}
+
 // Serve answers on the listeners until ctx ends. Whoever reaches a Unix socket
 // among them is taken for the data folder's owner.
-func Serve(ctx context.Context, svc *service.Service, listeners ...net.Listener) error {
+func (s Site) Serve(ctx context.Context, svc *service.Service, listeners ...net.Listener) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	server := newApp(ctx, svc).Server()
+	server := newApp(ctx, svc, s.Prefix).Server()
 	ended := make(chan error, len(listeners))
 	for _, l := range listeners {
-		go func() { ended <- server.Serve(listener{l}) }()
+		go func() { ended <- server.Serve(listener{l, stallTime, s.TLS}) }()
 	}
 	var err error
 	select {
@@ -44,6 +69,7 @@ func Serve(ctx context.Context, svc *service.Service, listeners ...net.Listener)
 		stop()
 	case <-ctx.Done():
 	}
+	slog.Info("stopping; unfinished submissions stay in the queue")
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 	defer cancel()
 	if stopErr := server.ShutdownWithContext(grace); !errors.Is(stopErr, context.DeadlineExceeded) {
@@ -52,9 +78,17 @@ func Serve(ctx context.Context, svc *service.Service, listeners ...net.Listener)
 	return err
 }
 
-func newApp(ctx context.Context, svc *service.Service) *fiber.App {
+func routes(svc *service.Service, site *pages.Pages) []route.Route {
+	return slices.Concat(
+		api.Routes(svc),
+		site.Routes(),
+	)
+}
+
+func newApp(ctx context.Context, svc *service.Service, prefix route.Prefix) *fiber.App {
 	site := pages.New(svc)
-	d := &door{running: ctx, service: svc, errorPage: site.Error}
+	d := &door{running: ctx, service: svc, errorPage: site.Error, prefix: prefix}
+	d.outbox.room, d.outbox.readers = outboxRoom, map[string]*readerReplies{}
 	app := fiber.New(fiber.Config{
 		Immutable:                    true,
 		UnescapePath:                 true,
@@ -68,14 +102,14 @@ func newApp(ctx context.Context, svc *service.Service) *fiber.App {
 		Concurrency:                  maxConnections,
 		ErrorHandler:                 d.unrouted,
 	})
-	for _, r := range append(api.Routes(svc), site.Routes()...) {
+	for _, r := range routes(svc, site) {
 		app.Add(r.Method, r.Path, d.handler(r))
 		if r.Method == fiber.MethodGet && r.Operation != service.OpExport {
 			app.Head(r.Path, d.handler(r))
 		}
 	}
 	app.Server().HeaderReceived = readAhead
-	app.Handler() // builds the routing tree, which Listen would otherwise do
+	app.Server().Handler = underPrefix(prefix, app.Handler()) // Handler builds the routing tree, as Listen would
 	return app
 }
 
@@ -87,6 +121,9 @@ func (d *door) fail(r *route.Request, err error) error {
 	header.Del(fiber.HeaderContentDisposition)
 	if f.Retry {
 		header.Set(fiber.HeaderRetryAfter, strconv.Itoa(f.RetryAfter))
+	}
+	if r.Dialect != nil {
+		return r.Dialect.Fail(r, f)
 	}
 	if !api.Owns(r.Path()) {
 		return d.errorPage(r, f)

@@ -6,6 +6,9 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"gavel/web/route"
 )
 
 // DefaultListen keeps a server to this machine unless it is told otherwise.
@@ -17,12 +20,26 @@ type Settings struct {
 	Data string `toml:"data"`
 	// Listen is the host and port to serve on.
 	Listen string `toml:"listen"`
+	// Prefix is the path under which a reverse proxy shows the site.
+	Prefix string `toml:"prefix"`
+	// Certificate and Key are PEM files. With them, Listen takes HTTPS only.
+	Certificate string `toml:"certificate"`
+	Key         string `toml:"key"`
 	// SkipExamples keeps the example problems out of a new data folder.
 	SkipExamples bool `toml:"skip_examples"`
 }
 
 // Validate returns an error that starts with the key at fault.
 func (s Settings) Validate() error {
+	switch {
+	case s.Certificate != "" && s.Key == "":
+		return errors.New("server.certificate: needs server.key too")
+	case s.Certificate == "" && s.Key != "":
+		return errors.New("server.key: needs server.certificate too")
+	}
+	if err := checkPrefix(s.prefix()); err != nil {
+		return fmt.Errorf("server.prefix: %w", err)
+	}
 	if s.Listen == "" {
 		return nil
 	}
@@ -34,6 +51,17 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("server.listen: %q is not a host and a port, as in %q", s.Listen, DefaultListen)
 	}
 	return nil
+}
+
+func (s Settings) prefix() route.Prefix { return route.Prefix(strings.TrimSuffix(s.Prefix, "/")) }
+
+// Site reads the certificate, if there is one.
+func (s Settings) Site() (site Site, err error) {
+	site.Prefix = s.prefix()
+	if s.Certificate != "" {
+		site.TLS, err = followCertificate(s.Certificate, s.Key)
+	}
+	return site, err
 }
 
 // DataFolder is the absolute path of Data, which defaults to gavel in the user's data folder.

@@ -25,6 +25,7 @@ const maxFileSize = 64 << 10
 // Settings is the whole file.
 type Settings struct {
 	Server web.Settings   `toml:"server"`
+	Log    Log            `toml:"log"`
 	Judge  judge.Settings `toml:"judge"`
 	Admit  admit.Settings `toml:"admit"`
 }
@@ -41,7 +42,8 @@ func (f File) Path() string {
 	return string(f)
 }
 
-// Load reads and checks the file. An error names the line at fault.
+// Load reads the file, lets the environment override it, and checks the result.
+// An error names the line or the variable at fault.
 func (f File) Load() (Settings, error) {
 	text, err := f.read()
 	if err != nil {
@@ -72,18 +74,29 @@ func (f File) parse(text string) (s Settings, err error) {
 		return Settings{}, fmt.Errorf("%s: %s", f.Path(), strings.TrimPrefix(err.Error(), "toml: "))
 	}
 	if unknown := meta.Undecoded(); len(unknown) > 0 {
-		err = fmt.Errorf("%s: unknown key", unknown[0])
+		return Settings{}, f.at(text, unknown[0].String(), fmt.Errorf("%s: unknown key", unknown[0]))
 	}
-	if err = cmp.Or(err, s.Server.Validate(), s.Judge.Validate(), s.Admit.Validate()); err != nil {
-		key, _, _ := strings.Cut(err.Error(), ": ")
-		return Settings{}, fmt.Errorf("%s: line %d: %w", f.Path(), lineOf(text, key), err)
-	}
-	for _, path := range []*string{&s.Server.Data, &s.Judge.Cache} {
+	for _, path := range []*string{&s.Server.Data, &s.Server.Certificate, &s.Server.Key, &s.Judge.Cache} {
 		if *path != "" && !filepath.IsAbs(*path) {
 			*path = filepath.Join(filepath.Dir(f.Path()), *path)
 		}
 	}
+	if err := s.readEnvironment(); err != nil {
+		return Settings{}, err
+	}
+	if err := cmp.Or(s.Log.Validate(), s.Server.Validate(), s.Judge.Validate(), s.Admit.Validate()); err != nil {
+		key, _, _ := strings.Cut(err.Error(), ": ")
+		if os.Getenv(variable(key)) != "" {
+			return Settings{}, fmt.Errorf("%s: %w", variable(key), err)
+		}
+		return Settings{}, f.at(text, key, err)
+	}
 	return s, nil
+}
+
+// at adds to an error the place of its key.
+func (f File) at(text, key string, err error) error {
+	return fmt.Errorf("%s: line %d: %w", f.Path(), lineOf(text, key), err)
 }
 
 // Judging is the [judge] table, with the data folder kept from programs.

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"errors"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -24,6 +26,11 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		"[server]\n\nlisen = 'x'":                                   "line 3: server.lisen: unknown key",
 		"# note\n[sever]\nlisten = ':1'":                            "line 2: sever: unknown key",
 		"[server]\nlisten = 'everywhere'":                           "line 2: server.listen",
+		"[server]\n#prefix\nprefix = 'judge'":                       "line 3: server.prefix",
+		"[server]\nprefix = '/contests/x'":                          "line 2: server.prefix: gavel has addresses of its own",
+		"[server]\nkey = 'key.pem'":                                 "line 2: server.key",
+		"[admit]\nproxies = [\n'gateway',\n]":                       "line 2: admit.proxies",
+		"[log]\nlevel = 'loud'":                                     "line 2: log.level",
 		"[judge]\nslots = 'two'":                                    "line 2",
 		"[judge]\n\nslots = -1":                                     "line 3: judge.slots",
 		"[admit]\nmode = 'enforce'\nmode = 'observe'":               "line 3",
@@ -68,4 +75,55 @@ func TestTheManualsExamplesLoad(t *testing.T) {
 			t.Error(err)
 		}
 	}
+}
+
+func TestTheEnvironmentOverridesTheFile(t *testing.T) {
+	for name, value := range map[string]string{
+		"GAVEL_SERVER_PREFIX": "/oj", "GAVEL_JUDGE_SLOTS": "3", "GAVEL_ADMIT_PAUSED": "false", "GAVEL_ADMIT_MODE": "observe",
+		"GAVEL_ADMIT_PROXIES": "10.0.0.1, ::1", "GAVEL_ADMIT_OVERLOAD_TURN_WAIT": "90s", "GAVEL_LOG_LEVEL": "",
+	} {
+		t.Setenv(name, value)
+	}
+	got, err := load(t, "server.prefix = '/judge'\njudge.slots = 1\nadmit.paused = true\nlog.level = 'warn'")
+	var want Settings
+	want.Server.Prefix, want.Judge.Slots, want.Log.Level = "/oj", 3, "warn"
+	want.Admit.Mode, want.Admit.Proxies, want.Admit.Overload.TurnWait = "observe", []string{"10.0.0.1", "::1"}, 90*time.Second
+	if wrong := differences(got, want); err != nil || len(wrong) > 0 {
+		t.Errorf("%v differ in %+v: %v", wrong, got, err)
+	}
+}
+
+func TestAMistakeInTheEnvironmentNamesItsVariable(t *testing.T) {
+	for name, value := range map[string]string{
+		"GAVEL_JUDGE_SLOTS": "two", "GAVEL_JUDGE_CACHE_MIB": "-1", "GAVEL_ADMIT_MAX_WAIT": "30", "GAVEL_LOG_FORMAT": "xml",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Setenv(name, value)
+			if _, err := load(t, ""); err == nil || !strings.HasPrefix(err.Error(), name+": ") {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+}
+
+func TestTheLogHidesWhatIsSecretInAURL(t *testing.T) {
+	var out strings.Builder
+	slog.New(Log{Format: "json"}.handler(&out)).Error("failed",
+		"error", errors.New(`dial "redis://me:SEC@RET@cache:6379/0": refused`), "to", "https://chat/hook?key=SECRET next")
+	if want := `"error":"dial \"redis://@cache:6379/0\": refused","to":"https://chat/hook? next"}`; !strings.Contains(out.String(), want) {
+		t.Errorf("got %s", &out)
+	}
+}
+
+var lineNamed = regexp.MustCompile(`: line [1-9]`)
+
+func FuzzConfig(f *testing.F) {
+	f.Add(withExamples)
+	f.Add("[server]\nprefix = '/a/b/'\nlisten = ':1'\n[admit.rules.'a.b']\nrate = nan\n")
+	f.Add("admit = { classes = { batch = { cap = 0x10 } } }\n[[judge.languages]]\nid = 'x'\nlike = 'c'\nrun = []\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if _, err := File("gavel.toml").parse(text); err != nil && !lineNamed.MatchString(err.Error()) {
+			t.Errorf("no line is named: %v", err)
+		}
+	})
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"os"
-	"reflect"
+	"strings"
 	"time"
 
 	"gavel/admit"
@@ -12,8 +12,8 @@ import (
 
 const pollInterval = 500 * time.Millisecond
 
-// Watch hands the [admit] table to apply whenever the file has changed, or a
-// signal arrives on reload, until ctx ends. started is what the server started
+// Watch takes up log.level, and hands [admit] to apply, whenever the file has changed
+// or a signal arrives on reload, until ctx ends. started is what the server started
 // with. A file with a mistake is logged, and changes nothing.
 func (f File) Watch(ctx context.Context, started Settings, reload <-chan os.Signal, apply func(admit.Settings) error) {
 	poll := time.NewTicker(pollInterval)
@@ -52,8 +52,10 @@ func (f File) reload(text string, err error, started Settings, apply func(admit.
 		slog.Error("the config file was not reloaded, and the old settings stay", "error", err)
 		return
 	}
-	slog.Info("reloaded the config file", "path", f.Path())
-	if s.Server != started.Server || !reflect.DeepEqual(s.Judge, started.Judge) {
-		slog.Warn("changes to [server] and [judge] take effect at the next start")
+	s.Log.setLevel()
+	s.Log.Level, s.Admit = started.Log.Level, started.Admit
+	if waiting := differences(started, s); len(waiting) > 0 {
+		slog.Warn("these changes take effect at the next start", "keys", strings.Join(waiting, " "))
 	}
+	slog.Info("reloaded the config file", "path", f.Path())
 }

@@ -26,10 +26,12 @@ type object = map[string]any
 
 // withDocument adds the route that serves the OpenAPI document of all routes.
 func withDocument(routes []route.Route) []route.Route {
-	document := sync.OnceValues(func() ([]byte, error) { return describe(routes) })
+	var once sync.Once
+	var text []byte
+	var err error
 	routes = append(routes, open(raw("GET /openapi.json", service.OpRead, http.StatusOK, "Get this document", "", fiber.MIMEApplicationJSON,
 		func(r *route.Request, _ none) (none, error) {
-			text, err := document()
+			once.Do(func() { text, err = describe(routes, r.Prefix) })
 			if err != nil {
 				return none{}, err
 			}
@@ -41,7 +43,7 @@ func withDocument(routes []route.Route) []route.Route {
 var pathParameter = regexp.MustCompile(`:(\w+)`)
 
 // describe writes the OpenAPI document from the types that the handlers take and return.
-func describe(routes []route.Route) ([]byte, error) {
+func describe(routes []route.Route, prefix route.Prefix) ([]byte, error) {
 	d := describer{custom: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[time.Time]():       {Type: "string", Format: "date-time"},
 		reflect.TypeFor[[]byte]():          {Types: []string{"string", "null"}, ContentEncoding: "base64"},
@@ -68,6 +70,7 @@ func describe(routes []route.Route) ([]byte, error) {
 	return json.Marshal(object{
 		"openapi":  "3.1.0",
 		"info":     object{"title": "gavel", "version": "1"},
+		"servers":  []object{{"url": cmp.Or(prefix, "/")}},
 		"paths":    paths,
 		"security": []object{{"bearer": []string{}}, {"basic": []string{}}},
 		"components": object{

@@ -23,8 +23,9 @@ const adminPasswordVariable = "GAVEL_ADMIN_PASSWORD"
 
 // Serve is the command that runs the appliance.
 type Serve struct {
-	DataFlag `embed:""`
-	Listen   string `help:"The host and port to serve on (default: 127.0.0.1:8080)." placeholder:"ADDR" env:"GAVEL_LISTEN"`
+	DataFlag  `embed:""`
+	Listen    string `help:"The host and port to serve on (default: 127.0.0.1:8080)." placeholder:"ADDR" env:"GAVEL_LISTEN"`
+	SiteFlags `embed:""`
 }
 
 // Help adds to the command's summary.
@@ -35,6 +36,11 @@ func (Serve) Help() string {
 // Run serves until ctx ends.
 func (c Serve) Run(ctx context.Context, file config.File, loaded config.Settings) error {
 	settings, err := c.override(loaded)
+	if err != nil {
+		return err
+	}
+	settings.Log.Start()
+	site, err := c.site(settings.Server)
 	if err != nil {
 		return err
 	}
@@ -51,7 +57,7 @@ func (c Serve) Run(ctx context.Context, file config.File, loaded config.Settings
 		if err != nil {
 			return err
 		}
-		if err := welcome(ctx, svc, public.Addr(), settings.Server.Data); err != nil {
+		if err := welcome(ctx, svc, site.URL(public.Addr()), settings.Server.Data); err != nil {
 			return err
 		}
 
@@ -68,17 +74,12 @@ func (c Serve) Run(ctx context.Context, file config.File, loaded config.Settings
 		})
 		tasks.Go(func() { file.Watch(ctx, loaded, reload, svc.Reload) })
 		tasks.Go(func() { trimWhenIdle(ctx) })
-		return web.Serve(ctx, svc, public, local)
+		return site.Serve(ctx, svc, public, local)
 	})
 }
 
 // welcome prints the address and, on a first start, arranges the admin's account.
-func welcome(ctx context.Context, svc *service.Service, address net.Addr, data string) error {
-	url := "http://" + address.String()
-	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
-		host, _ := os.Hostname()
-		url = fmt.Sprintf("http://%s:%d", cmp.Or(host, "localhost"), tcp.Port)
-	}
+func welcome(ctx context.Context, svc *service.Service, url, data string) error {
 	password := os.Getenv(adminPasswordVariable)
 	if password != "" && svc.NeedsSetUp() {
 		admin := service.NewUser{Name: service.AdminName, Password: &password, Role: store.Admin}

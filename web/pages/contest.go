@@ -98,7 +98,7 @@ func (p *Pages) contestNews(r *route.Request) error {
 	if err != nil {
 		return err
 	}
-	body, err := localeOf(r).execute("contest-overview", "contest-news", news)
+	body, err := localeOf(r).execute(r.Prefix, "contest-overview", "contest-news", news)
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ func (p *Pages) exportStandings(r *route.Request) error {
 	}
 	style := slices.Concat(must(fs.ReadFile(assets.Static, "style.css")), must(fs.ReadFile(assets.Static, "contest.css")))
 	page := staticBoard{c.Name, l.Tag, template.CSS(style), time.Now(), newBoard(standings, rowWriter{scored: c.Rules != contest.ICPC})}
-	body, err := l.execute("contest-standings", "static-board", page)
+	body, err := l.execute(r.Prefix, "contest-standings", "static-board", page)
 	if err != nil {
 		return err
 	}

@@ -55,7 +55,7 @@ func (p *Pages) resolver(r *route.Request) error {
 		shown.HTML = template.HTML(write(nil, &step.Row, shown.Medal))
 		page.Steps = append(page.Steps, shown)
 	}
-	if body, err = localeOf(r).execute("contest-resolver", "resolver", page); err != nil {
+	if body, err = localeOf(r).execute(r.Prefix, "contest-resolver", "resolver", page); err != nil {
 		return err
 	}
 	return r.Type("html", "utf-8").Send(body)

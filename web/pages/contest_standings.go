@@ -66,7 +66,7 @@ func (p *Pages) liveBoard(r *route.Request, l *locale, c service.Contest) ([]pie
 		b.Path, b.Category, b.View = tabPath(r, "standings"), q.Category, view
 		b.Pager = sizedPager(boardRows, number, b.Total, b.Path, "category", q.Category, "view", view)
 		b.Next = withQuery(b.Path+"/live", "category", q.Category, "view", view, "page", fmt.Sprint(number), "seen", fmt.Sprint(b.Version))
-		return l.execute("contest-standings", "live-board", b)
+		return l.execute(r.Prefix, "contest-standings", "live-board", b)
 	})
 	if err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func (p *Pages) liveBoard(r *route.Request, l *locale, c service.Contest) ([]pie
 		return insertAt(packed.pieces, at, []byte(" class=own")), nil
 	}
 	if packed.top > 0 && q.Category == "" {
-		return insertAt(packed.pieces, packed.top, rows.append(nil, own, ` class="own pinned"`)), nil
+		return insertAt(packed.pieces, packed.top, r.Prefix.Links(rows.append(nil, own, ` class="own pinned"`))), nil
 	}
 	return packed.pieces, nil
 }
@@ -150,7 +150,7 @@ func (p *Pages) standingsFrame(r *route.Request, l *locale, c service.Contest) (
 	c.Clock.Now, c.Clock.RemainingMS = time.Time{}, 0 // the script asks for these
 	render := func() ([]piece, error) {
 		page := contestPage{Contest: c, News: service.ContestNews{Clock: c.Clock}, Tab: "standings", Body: template.HTML(boardMark)}
-		frame, err := l.execute("contest-standings", "layout", p.viewOf(r, "contest-standings", page, nil))
+		frame, err := l.execute(r.Prefix, "contest-standings", "layout", p.viewOf(r, "contest-standings", page, nil))
 		before, after, _ := bytes.Cut(bytes.Clone(frame), []byte(boardMark))
 		return []piece{{plain: before}, {plain: after}}, err
 	}

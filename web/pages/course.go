@@ -87,7 +87,7 @@ func (p *Pages) course(r *route.Request) error {
 }
 
 func (p *Pages) courseMembers(r *route.Request, refusal error) (err error) {
-	page := coursePage{Server: r.BaseURL()}
+	page := coursePage{Server: r.Site()}
 	list, err := p.service.Members(r.Caller, courseID(r), askedPage(r, classSize))
 	if err != nil {
 		return err

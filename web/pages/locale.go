@@ -85,7 +85,7 @@ func chooseLocale(r *route.Request) error {
 // remember keeps a preference in the browser.
 func remember(r *route.Request, name, value string) {
 	const year = 365 * 24 * time.Hour
-	r.Cookie(&fiber.Cookie{Name: name, Value: value, Path: "/", Expires: time.Now().Add(year), HTTPOnly: true})
+	r.SetCookie(name, value, time.Now().Add(year))
 }
 
 // translate takes the message's fields as name, value, name, value. Count chooses the plural form.
@@ -104,7 +104,7 @@ func (l *locale) term(section, name string) string {
 }
 
 // execute renders one part of a page's template by itself.
-func (l *locale) execute(name, part string, data any) ([]byte, error) {
+func (l *locale) execute(prefix route.Prefix, name, part string, data any) ([]byte, error) {
 	t, err := l.template(name)
 	if err != nil {
 		return nil, err
@@ -121,7 +121,7 @@ func (l *locale) execute(name, part string, data any) ([]byte, error) {
 		err = t.ExecuteTemplate(&out, part, data)
 	})
 	rendering.Wait()
-	return out.Bytes(), err
+	return prefix.Links(out.Bytes()), err
 }
 
 func (l *locale) template(name string) (*template.Template, error) {

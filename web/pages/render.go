@@ -64,7 +64,10 @@ func (p *Pages) renderWith(r *route.Request, name string, page any, n *notice) e
 	}
 	r.Type("html", "utf-8")
 	r.Response().ResetBody()
-	return t.ExecuteTemplate(r, part, v)
+	if err := t.ExecuteTemplate(r, part, v); err != nil || r.Prefix == "" {
+		return err
+	}
+	return r.Send(r.Prefix.Links(r.Response().Body()))
 }
 
 // functions are what templates may call, beside their translations.

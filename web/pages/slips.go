@@ -25,7 +25,7 @@ func (p *Pages) sendSlips(r *route.Request, title, back string, slips []service.
 	r.Set(fiber.HeaderCacheControl, "no-store") // a shared computer must not keep them
 	format := sheet.Format(r.Query("format"))
 	if format != sheet.CSV && format != sheet.XLSX {
-		return p.render(r, "slips", slipsPage{title, back, r.BaseURL(), isLoopback(r.Hostname()), slips, notes})
+		return p.render(r, "slips", slipsPage{title, back, r.Site(), isLoopback(r.Hostname()), slips, notes})
 	}
 	l := localeOf(r)
 	rows := [][]any{{l.term("slips", "login"), l.term("slips", "name"), l.term("slips", "password"), l.term("slips", "note")}}

@@ -20,7 +20,7 @@ func (p *Pages) showTokens(r *route.Request, secret string) error {
 	if err != nil {
 		return err
 	}
-	return p.render(r, "tokens", tokensPage{tokens, secret, r.BaseURL()})
+	return p.render(r, "tokens", tokensPage{tokens, secret, r.Site()})
 }
 
 func (p *Pages) createToken(r *route.Request) error {

@@ -3,6 +3,7 @@
 package route
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -36,6 +37,8 @@ type Route struct {
 	Handle func(*Request) error
 	// Contract describes a route of the API. It is nil for a page.
 	Contract *Contract
+	// Dialect is nil for gavel's own pages and API.
+	Dialect *Dialect
 }
 
 // Request is a request that has been let in. Its body has been read, unless its
@@ -43,6 +46,9 @@ type Route struct {
 type Request struct {
 	*fiber.Ctx
 	Caller service.Caller
+	Prefix Prefix
+	// Dialect is the route's.
+	Dialect *Dialect
 	// Stream is the body of an operation that streams, within its limit.
 	Stream io.Reader
 	// Writer, if the handler sets it, writes the response's body after the handler
@@ -135,22 +141,22 @@ func (r *Request) MarkAge(asOf time.Time) {
 
 // SetSession signs the browser in.
 func (r *Request) SetSession(session service.Session) {
-	r.setCookie(SessionCookie, session.Secret, time.Time{})
+	r.SetCookie(SessionCookie, session.Secret, time.Time{})
 	r.SetDevice(session.Device)
 }
 
 // ClearSession makes the browser forget its session.
-func (r *Request) ClearSession() { r.setCookie(SessionCookie, "", time.Unix(1, 0)) }
+func (r *Request) ClearSession() { r.SetCookie(SessionCookie, "", time.Unix(1, 0)) }
 
 // SetDevice sets the device cookie.
 func (r *Request) SetDevice(device string) {
-	r.setCookie(DeviceCookie, device, time.Now().Add(deviceLifetime))
+	r.SetCookie(DeviceCookie, device, time.Now().Add(deviceLifetime))
 }
 
-// setCookie with a zero time lasts until the browser closes, as suits a shared computer.
-func (r *Request) setCookie(name, value string, expires time.Time) {
+// SetCookie with a zero time lasts until the browser closes, as suits a shared computer.
+func (r *Request) SetCookie(name, value string, expires time.Time) {
 	r.Cookie(&fiber.Cookie{
-		Name: name, Value: value, Path: "/", Expires: expires,
+		Name: name, Value: value, Path: cmp.Or(string(r.Prefix), "/"), Expires: expires,
 		HTTPOnly: true, SameSite: fiber.CookieSameSiteLaxMode, Secure: r.Protocol() == "https",
 	})
 }

@@ -3,6 +3,8 @@ package servertest
 import (
 	"archive/zip"
 	"bytes"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -16,7 +18,10 @@ import (
 	"gavel/judge/verdict"
 )
 
-var transport = &http.Transport{MaxIdleConnsPerHost: 256}
+// Roots holds the certificates that clients trust.
+var Roots = x509.NewCertPool()
+
+var transport = &http.Transport{MaxIdleConnsPerHost: 256, TLSClientConfig: &tls.Config{RootCAs: Roots}}
 
 // Object is a JSON object.
 type Object = map[string]any

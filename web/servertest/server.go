@@ -39,9 +39,9 @@ type Options struct {
 
 // Server is a gavel serve on a loopback port, which is stopped when the test ends.
 type Server struct {
-	// URL changes with each start.
-	URL  string
-	Data string
+	// URL is the site's root, and Address its host and port. They change with each start.
+	URL, Address string
+	Data         string
 	// Admin calls the API as admin, with a token.
 	Admin *Client
 
@@ -98,14 +98,14 @@ func (s *Server) Command(args ...string) *exec.Cmd {
 	return command
 }
 
-var servingAt = regexp.MustCompile(`serving at (http://\S+)\n`)
+var servingAt = regexp.MustCompile(`serving at (https?://([^/\s]+)\S*)\n`)
 
 // Start starts the process, also after Stop or Kill.
 func (s *Server) Start() {
 	s.tb.Helper()
 	listen := "127.0.0.1:0"
 	if s.options.SamePort {
-		listen = cmp.Or(strings.TrimPrefix(s.URL, "http://"), listen)
+		listen = cmp.Or(s.Address, listen)
 	}
 	command := s.Command("serve", "--listen", listen)
 	if !s.options.NoAdmin {
@@ -124,7 +124,7 @@ func (s *Server) Start() {
 	if address == nil {
 		s.tb.Fatal("the server did not start")
 	}
-	s.URL = address[1]
+	s.URL, s.Address = address[1], address[2]
 	s.Anonymous().Get("/healthz").Want(http.StatusOK)
 }
 

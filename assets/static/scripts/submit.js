@@ -1,4 +1,4 @@
-import { persist, sendOnce } from "./client.js";
+import { persist, root, sendOnce } from "./client.js";
 import { keepDraft } from "./drafts.js";
 import { run } from "./run.js";
 
@@ -60,7 +60,7 @@ export function enhanceSubmitForm(form) {
     const reply = await deliver(form, patience + size / bytesPerMillisecond);
     if (reply.status === 200 || reply.status === 202) {
       sent = "";
-      location.assign(`/submissions/${JSON.parse(reply.text).id}`);
+      location.assign(`${root}/submissions/${JSON.parse(reply.text).id}`);
     } else {
       tell(form, reply, false);
       form.classList.remove("busy");
@@ -86,7 +86,7 @@ function deliver(form, time) {
   return persist(
     async (options) => {
       if (unclear) {
-        const found = await sendOnce(`/api/v1/submissions/by-key${new URL(form.action).search}`, options);
+        const found = await sendOnce(`${root}/api/v1/submissions/by-key${new URL(form.action).search}`, options);
         if (found.status === 200 || found.status === 0) return found;
       }
       const reply = await sendOnce(form.action, Object.assign({ body }, options));
