@@ -35,10 +35,10 @@ type SharedHealth struct {
 	Share float64 `json:"share"`
 	// Error is the latest failure, until all is well again.
 	Error string `json:"error"`
-	// LatencySeconds is that of the latest round trip.
-	LatencySeconds float64 `json:"latency_seconds"`
-	RoundTrips     uint64  `json:"round_trips"`
-	Failures       uint64  `json:"failures"`
+	// LatencyMS is that of the latest round trip.
+	LatencyMS  float64 `json:"latency_ms"`
+	RoundTrips uint64  `json:"round_trips"`
+	Failures   uint64  `json:"failures"`
 	// FailedOpen counts the buckets that were passed without its answer.
 	FailedOpen FailedOpen `json:"failed_open"`
 }
@@ -50,6 +50,9 @@ type FailedOpen struct {
 	Slow    uint64 `json:"slow"`
 	Full    uint64 `json:"full"`
 }
+
+// Total sums the reasons.
+func (f FailedOpen) Total() uint64 { return f.Breaker + f.Error + f.Slow + f.Full }
 
 // tab is what one request has had of the shared backend.
 type tab struct {

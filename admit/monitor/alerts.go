@@ -15,6 +15,8 @@ type Alert struct {
 	Name    string    `json:"name"`
 	Message string    `json:"message"`
 	Since   time.Time `json:"since"`
+	// Priority is "P1" for what should wake someone.
+	Priority string `json:"priority,omitempty"`
 }
 
 func (a Alert) is(other Alert) bool { return a.Name == other.Name }
@@ -31,12 +33,15 @@ var rules = []struct {
 	{"RecoveryFailing", recoveryFailing},
 	{"DiskLow", diskLow},
 	{"MachineFault", machineFault},
+	{"RedisDown", redisDown},
 }
+
+var priorities = map[string]string{"RedisDown": "P1"}
 
 func evaluate(h history, s *admit.Stats) (alerts []Alert) {
 	for _, r := range rules {
 		if message := r.check(h, s); message != "" {
-			alerts = append(alerts, Alert{r.name, message, s.Time})
+			alerts = append(alerts, Alert{r.name, message, s.Time, priorities[r.name]})
 		}
 	}
 	return alerts
@@ -89,4 +94,15 @@ func machineFault(_ history, s *admit.Stats) string {
 		parts = append(parts, fmt.Sprintf("A fault in %s is being retried: %s.", name, s.Faults[name]))
 	}
 	return strings.Join(parts, " ")
+}
+
+// redisDown lasts until recovery is complete, so that a relapse is no new alert.
+func redisDown(_ history, s *admit.Stats) string {
+	switch {
+	case s.Shared == nil || s.Shared.Share == 1:
+		return ""
+	case s.Shared.Share > 0:
+		return "Redis answers again, and quotas are returning to it."
+	}
+	return fmt.Sprintf("Redis at %s is not usable, so each node keeps quotas by itself: %s.", s.Shared.Address, s.Shared.Error)
 }

@@ -38,3 +38,10 @@ groups:
         expr: max by (instance) (gavel_faults) > 0
         annotations:
           summary: Judging or saving keeps failing and is being retried. The server's log has the cause.
+
+      - alert: RedisDown
+        expr: min by (instance) (gavel_redis_share_ratio) < 1
+        labels:
+          priority: P1
+        annotations:
+          summary: Redis is down or slow, so each node keeps quotas by itself. The operator's page has the cause.

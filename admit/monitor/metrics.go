@@ -55,6 +55,12 @@ var (
 	stepBacks   = describe("recovery_step_backs_total", "Stages of recovery that were given up.")
 	slotsWanted = describe("slots_wanted", "Judge slots that the load calls for.")
 	faults      = describe("faults", "Faults of the machine that are being retried.")
+
+	redisShare      = describe("redis_share_ratio", "The part of quota decisions put to Redis; 0 while the breaker is open.")
+	redisLatency    = describe("redis_latency_seconds", "Duration of the latest round trip to Redis for quotas.")
+	redisRoundTrips = describe("redis_round_trips_total", "Round trips to Redis for quotas, probes included.")
+	redisFailures   = describe("redis_failures_total", "Those round trips that failed or came too late.")
+	failedOpen      = describe("redis_failed_open_total", "Shared buckets passed without Redis' answer.", "reason")
 )
 
 var eventNames = [len(admit.OperationStats{}.Events)]string{
@@ -101,6 +107,9 @@ func (m *Monitor) collect(out chan<- prometheus.Metric) {
 	e.counter(overload, s.InOverload.Seconds())
 	e.counter(stepBacks, float64(s.StepBacks))
 	e.gauge(faults, float64(len(s.Faults)))
+	if s.Shared != nil {
+		e.redis(s.Shared)
+	}
 	m.mu.Lock()
 	wanted := m.readings.slotsWanted(&s)
 	m.mu.Unlock()
@@ -135,4 +144,15 @@ func (e emitter) resource(r admit.ResourceStats) {
 	e.gauge(saturation, float64(r.Used)/float64(max(r.Limit, 1)), r.Name)
 	e.gauge(limit, float64(r.Limit), r.Name)
 	e.gauge(waiting, float64(r.Waiting), r.Name)
+}
+
+func (e emitter) redis(h *admit.SharedHealth) {
+	e.gauge(redisShare, h.Share)
+	e.gauge(redisLatency, h.LatencyMS/1000)
+	e.counter(redisRoundTrips, float64(h.RoundTrips))
+	e.counter(redisFailures, float64(h.Failures))
+	e.counter(failedOpen, float64(h.FailedOpen.Breaker), "breaker")
+	e.counter(failedOpen, float64(h.FailedOpen.Error), "error")
+	e.counter(failedOpen, float64(h.FailedOpen.Slow), "slow")
+	e.counter(failedOpen, float64(h.FailedOpen.Full), "full")
 }

@@ -85,6 +85,8 @@ var troubles = map[string]func(s *admit.Stats, second int){
 	"RecoveryFailing": func(s *admit.Stats, second int) { s.StepBacks = uint64(second / 40) },
 	"two steps back":  func(s *admit.Stats, second int) { s.StepBacks = uint64(second / 50) },
 	"DiskLow":         func(s *admit.Stats, _ int) { s.Signals[0].Pressure = 1.1 },
+	"RedisDown":       func(s *admit.Stats, _ int) { s.Shared = &admit.SharedHealth{} },
+	"a healthy Redis": func(s *admit.Stats, _ int) { s.Shared = &admit.SharedHealth{Share: 1} },
 	"MachineFault":    func(s *admit.Stats, _ int) { s.Faults = map[string]string{"judging": "disk full"} },
 }
 

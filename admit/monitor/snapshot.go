@@ -24,6 +24,8 @@ type Snapshot struct {
 	// Limited lists who is being refused and why, most refused first.
 	Limited []admit.Limited `json:"limited"`
 	Alerts  []Alert         `json:"alerts"`
+	// Redis is absent on a single node.
+	Redis *admit.SharedHealth `json:"redis,omitempty"`
 	// History has a point for each second of the last five minutes, oldest first.
 	History []Point `json:"history"`
 }
@@ -44,7 +46,7 @@ func (m *Monitor) Snapshot() Snapshot {
 		State: stats.State, Cause: stats.Cause, Open: stats.Open,
 		Slots: stats.Slots, SlotsBusy: stats.SlotsBusy,
 		Signals: append([]admit.Signal{}, stats.Signals...), Resources: stats.Resources,
-		Limited: m.source.Limited(50), Alerts: m.Alerts(),
+		Limited: m.source.Limited(50), Alerts: m.Alerts(), Redis: stats.Shared,
 	}
 	for _, class := range []admit.Class{admit.Control, admit.Critical, admit.SignIn, admit.Interactive, admit.Batch} {
 		c := stats.Classes[class]

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 )
 
@@ -27,9 +28,10 @@ type notice struct {
 }
 
 func (m *Monitor) announce(a Alert, status string) {
-	text := "gavel: " + a.Name + " is " + status + "."
+	name := strings.TrimSpace(a.Priority + " " + a.Name)
+	text := "gavel: " + name + " is " + status + "."
 	if status == firing {
-		m.log.Error("alert", "name", a.Name, "message", a.Message)
+		m.log.Error(strings.TrimSpace(a.Priority+" alert"), "name", a.Name, "message", a.Message)
 		text += " " + a.Message
 	} else {
 		m.log.Info("alert resolved", "name", a.Name)

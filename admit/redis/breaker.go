@@ -69,7 +69,7 @@ func (b *breaker) record(took time.Duration, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.seen.RoundTrips++
-	b.seen.LatencySeconds = took.Seconds()
+	b.seen.LatencyMS = 1000 * took.Seconds()
 	if err != nil {
 		b.seen.Failures++
 		b.seen.Error, b.trustedUntil = err.Error(), time.Time{}
