@@ -6,7 +6,7 @@ export CGO_ENABLED := 0
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 LIBRARIES := assets/static/codemirror
 
-.PHONY: gavel run test test-cgroup2 lint bench
+.PHONY: gavel run test test-race fuzz test-cgroup2 lint bench
 
 # Without npm the pages still work, with plainer formulas and a plain text box.
 gavel:
@@ -22,6 +22,17 @@ test:
 	@.ci/install tests
 	@$(MAKE) -s $(LIBRARIES)
 	go test ./...
+
+# The same tests under the race detector, which the servers that they start have too.
+test-race:
+	@.ci/install tests
+	@$(MAKE) -s $(LIBRARIES)
+	CGO_ENABLED=1 go test -race -timeout 30m ./...
+
+# Each parser in turn, as in: make fuzz FUZZTIME=5m FUZZ=LaTeX
+FUZZTIME := 10s
+fuzz:
+	.ci/fuzz $(FUZZTIME) $(FUZZ)
 
 # The sandbox's tests in a guest with systemd and cgroup v2, as root and as an ordinary user.
 test-cgroup2:

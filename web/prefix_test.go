@@ -36,7 +36,7 @@ func strayLinks(reply servertest.Reply) (strays []string) {
 	}
 	for page := html.NewTokenizer(bytes.NewReader(reply.Body)); page.Next() != html.ErrorToken; {
 		for _, a := range page.Token().Attr {
-			if !slices.Contains([]string{"value", "data-starter", "data-tex"}, a.Key) {
+			if !slices.Contains([]string{"value", "data-starter", "data-tex", "data-draft"}, a.Key) {
 				note(a.Key, a.Val)
 			}
 		}

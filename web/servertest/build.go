@@ -35,7 +35,7 @@ var build = sync.OnceValues(func() (_ string, err error) {
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(cache, "gavel-test", fmt.Sprintf("%.8x", sha256.Sum256([]byte(root))))
+	dir := filepath.Join(cache, "gavel-test", fmt.Sprintf("%.8x", sha256.Sum256([]byte(root+raceFlag))))
 	if err := errors.Join(os.MkdirAll(dir, 0o755), dependOn(root)); err != nil {
 		return "", err
 	}
@@ -48,8 +48,8 @@ var build = sync.OnceValues(func() (_ string, err error) {
 		return "", err
 	}
 	binary := filepath.Join(dir, "gavel")
-	command := exec.Command("go", "build", "-buildvcs=false", "-o", binary, ".")
-	command.Dir, command.Env = root, append(os.Environ(), "CGO_ENABLED=0")
+	command := exec.Command("go", "build", "-buildvcs=false", raceFlag, "-o", binary, ".")
+	command.Dir, command.Env = root, append(os.Environ(), cgo)
 	if output, err := command.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build gavel: %w\n%s", err, output)
 	}

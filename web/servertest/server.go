@@ -35,6 +35,9 @@ type Options struct {
 	SamePort bool
 	// Wrap is a command line that is given gavel's own as further arguments.
 	Wrap []string
+	// Env adds to its environment, and Binary replaces the checkout's gavel.
+	Env    []string
+	Binary string
 }
 
 // Server is a gavel serve on a loopback port, which is stopped when the test ends.
@@ -90,12 +93,20 @@ func (s *Server) Configure(config string) {
 // Command is a gavel command with this server's config file and data folder.
 func (s *Server) Command(args ...string) *exec.Cmd {
 	s.tb.Helper()
-	line := slices.Concat(s.options.Wrap, []string{Binary(s.tb)}, args)
+	line := slices.Concat(s.options.Wrap, []string{s.binary()}, args)
 	command := exec.Command(line[0], line[1:]...)
 	command.Dir = s.dir
 	command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GAVEL_") })
 	command.Env = append(command.Env, "GAVEL_CONFIG="+filepath.Join(s.dir, "gavel.toml"), "GAVEL_DATA="+s.Data)
+	command.Env = append(command.Env, s.options.Env...)
 	return command
+}
+
+func (s *Server) binary() string {
+	if s.options.Binary != "" {
+		return s.options.Binary
+	}
+	return Binary(s.tb)
 }
 
 var servingAt = regexp.MustCompile(`serving at (https?://([^/\s]+)\S*)\n`)
@@ -154,7 +165,11 @@ func (s *Server) end(signal syscall.Signal) error {
 	_ = process.Signal(signal) // if it has exited, its status tells how
 	stuck := time.AfterFunc(patience, func() { _ = process.Signal(syscall.SIGQUIT) })
 	defer stuck.Stop()
-	return <-s.exited
+	err := <-s.exited
+	if log := s.Log(); strings.Contains(log, "WARNING: DATA RACE") {
+		s.tb.Errorf("the server has a data race:\n%s", log)
+	}
+	return err
 }
 
 // PID is the running server's process id.

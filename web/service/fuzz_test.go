@@ -1,0 +1,48 @@
+package service
+
+import (
+	"errors"
+	"testing"
+
+	"gavel/web/sheet"
+)
+
+func FuzzContestFile(f *testing.F) {
+	for name, content := range map[string]string{
+		"contest.yaml":       "name: A\nstart-time: 2030-01-01T09:00:00+01\nduration: 5:00:00\npenalty-time: 20\nlanguages: [{id: c}]\nproblems: [{letter: A}]",
+		"problems.yaml":      "- {id: sum, label: A, rgb: '#fff', ordinal: 1}",
+		"teams.json":         `[{"id": "1", "name": "One", "group_ids": ["g"], "organization_id": "o", "location": {"description": "A1"}}]`,
+		"organizations.json": `[{"id": "o", "name": "Uni"}]`,
+		"accounts.yaml":      "- &a {id: 1, username: team1, password: x, type: team, team_id: 1, ip: 10.0.0.1}\n- *a",
+		"teams.tsv":          "teams\t1\n1\t7\tg\tOne\tUni\tU\tNLD\n",
+		"accounts.tsv":       "accounts\t1\nteam\tOne\tteam1\tsecret\n",
+		"groups.tsv":         "groups\t1\ng\tGuests\n",
+		"list.csv":           "team,login,role,seat\nOne,one,team,A1\n",
+	} {
+		f.Add(name, []byte(content))
+	}
+	f.Fuzz(func(t *testing.T, name string, data []byte) {
+		read, err := readContestFiles([]ContestFile{{name, data}})
+		if _, worded := errors.AsType[*Error](err); err != nil && !worded {
+			t.Fatalf("the sender would be told only that the server failed: %v", err)
+		}
+		if err == nil && read.contest != nil {
+			_ = read.contest.applyTo(new(ContestSettings)) // it may refuse, but not panic
+		}
+	})
+}
+
+func FuzzRoster(f *testing.F) {
+	for _, seed := range []string{"Class 3\nStudent ID,First name,Last name\n007,Ann,Lee\nTotal: 1", "学号\t姓名\n1\t张 三\n", "ann Ann Lee\n2024001,Bo"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		table, err := sheet.Read(data, "")
+		if err != nil {
+			return
+		}
+		if pupils, _, _ := readPupils(table); len(pupils) > len(table.Rows) {
+			t.Errorf("%d rows gave %d pupils", len(table.Rows), len(pupils))
+		}
+	})
+}
