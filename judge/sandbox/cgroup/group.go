@@ -14,7 +14,7 @@ import (
 
 // maxLeftover is the most memory that earlier runs may leave charged to a
 // group that is used again. It adds to the next run's peak.
-const maxLeftover = 1 << 20
+const maxLeftover = 2 << 20
 
 // Group limits and measures one run at a time. Its counters stay open, because
 // the library's Stat reads some twenty files and takes longer than a run.
