@@ -10,9 +10,13 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 
 	judgecli "gavel/judge/cli"
+	"gavel/systemd"
+	hostcli "gavel/systemd/cli"
 	"gavel/systemd/config"
+	"gavel/systemd/version"
 	webcli "gavel/web/cli"
 )
 
@@ -20,15 +24,21 @@ import (
 const failed = 2
 
 type grammar struct {
-	Config config.File `placeholder:"FILE" env:"GAVEL_CONFIG" help:"The config file (default: ~/.config/gavel/gavel.toml, if it exists)."`
+	Config  config.File      `placeholder:"FILE" env:"GAVEL_CONFIG" help:"The config file (default: ~/.config/gavel/gavel.toml; for root, /etc/gavel/gavel.toml if it exists)."`
+	Version kong.VersionFlag `help:"Print the version."`
 
-	Serve             webcli.Serve `cmd:"" help:"Run the judge's server."`
-	judgecli.Commands `embed:""`
-	Import            webcli.Import        `cmd:"" help:"Add problem packages or banks to a data folder."`
-	Export            webcli.Export        `cmd:"" help:"Write a stored problem as a Kattis package."`
-	ResetPassword     webcli.ResetPassword `cmd:"" help:"Give the admin, or another account, a new password."`
-	PrintConfig       config.Command       `cmd:"" name:"config" help:"Print a config file that explains every setting."`
-	Submit            webcli.Submit        `cmd:"" help:"Send a source to a server and wait for its verdict."`
+	Serve                  webcli.Serve `cmd:"" help:"Run the judge's server."`
+	judgecli.Commands      `embed:""`
+	Import                 webcli.Import `cmd:"" help:"Add problem packages or banks to a data folder."`
+	Export                 webcli.Export `cmd:"" help:"Write a stored problem as a Kattis package."`
+	webcli.StorageCommands `embed:""`
+	ResetPassword          webcli.ResetPassword `cmd:"" help:"Give the admin, or another account, a new password."`
+	PrintConfig            config.Command       `cmd:"" name:"config" help:"Print a config file that explains every setting."`
+	webcli.RemoteCommands  `embed:""`
+
+	Status webcli.Status    `cmd:"" help:"Show the running server's address, and its set-up link."`
+	Doctor webcli.Doctor    `cmd:"" help:"Check that this machine can judge, and say how to fix what cannot. Exit status 1 if a check fails."`
+	Host   hostcli.Commands `embed:""`
 }
 
 func main() {
@@ -47,9 +57,13 @@ func main() {
 }
 
 func run() error {
+	if os.Getpid() == 1 {
+		return systemd.RunAsInit()
+	}
 	var commands grammar
 	parser := kong.Must(&commands, kong.Name("gavel"), kong.Description("An online judge in one binary."),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Vars{"version": version.String()})
+	kongplete.Complete(parser)
 	args := os.Args[1:]
 	if len(args) == 0 {
 		args = []string{"--help"}
@@ -58,7 +72,7 @@ func run() error {
 	if err != nil {
 		return fmt.Errorf("%s (see gavel --help)", err.Error()) // unwrapped, it would bring kong's own status
 	}
-	settings, err := commands.Config.Load()
+	settings, err := hostcli.Load(&commands.Config)
 	if err != nil {
 		return err
 	}
@@ -66,5 +80,6 @@ func run() error {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	command.BindTo(ctx, (*context.Context)(nil))
-	return command.Run(commands.Config, settings, settings.Judging())
+	command.Bind(commands.Config, settings, settings.Judging())
+	return command.Run()
 }

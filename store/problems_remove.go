@@ -1,23 +1,14 @@
 package store
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
 )
 
-// ReferredError says what keeps a problem from being removed.
-type ReferredError struct {
-	// Kind is "submission", "assignment", "contest" or "collection", and Name its id or title.
-	Kind, Name string
-}
-
-func (e *ReferredError) Error() string {
-	return fmt.Sprintf("the %s %q has the problem", e.Kind, e.Name)
-}
+// ErrReferred says that a submission, an assignment, a contest or a collection has the problem.
+var ErrReferred = errors.New("something refers to the problem")
 
 // RemoveProblem deletes a problem with all its versions, unless something refers to it. Its files stay until Reclaim.
 func (s *Store) RemoveProblem(id string) error {
@@ -26,7 +17,7 @@ func (s *Store) RemoveProblem(id string) error {
 		if err != nil {
 			return err
 		}
-		if err := referrer(tx, id); err != nil {
+		if err := mustBeUnused(tx, id); err != nil {
 			return err
 		}
 		for version := range p.Version {
@@ -45,23 +36,19 @@ func (s *Store) RemoveProblem(id string) error {
 	})
 }
 
-func referrer(tx *bolt.Tx, id string) (found error) {
-	if sub := (Filter{Problem: id}).newest(tx); sub != 0 {
-		return &ReferredError{"submission", fmt.Sprint(sub)}
-	}
-	note := func(refers bool, kind, name string) {
-		if refers {
-			found = &ReferredError{kind, name}
-		}
-	}
+func mustBeUnused(tx *bolt.Tx, id string) error {
+	used := Filter{Problem: id}.newest(tx) != 0
 	err := errors.Join(
-		each(tx.Bucket(assignmentsBucket), func(_ []byte, a Assignment) { note(slices.Contains(a.ProblemIDs(), id), AssignmentKind, a.Title) }),
+		each(tx.Bucket(assignmentsBucket), func(_ []byte, a Assignment) { used = used || slices.Contains(a.ProblemIDs(), id) }),
 		each(tx.Bucket(contestsBucket), func(_ []byte, c Contest) {
-			note(slices.ContainsFunc(c.Problems, func(p ContestProblem) bool { return p.ID == id }), ContestKind, c.Name)
+			used = used || slices.ContainsFunc(c.Problems, func(p ContestProblem) bool { return p.ID == id })
 		}),
 		each(tx.Bucket(collectionsBucket), func(_ []byte, c Collection) {
-			note(slices.ContainsFunc(c.Problems, func(p CollectedProblem) bool { return p.ID == id }), "collection", c.Name)
+			used = used || slices.ContainsFunc(c.Problems, func(p CollectedProblem) bool { return p.ID == id })
 		}),
 	)
-	return cmp.Or(err, found)
+	if used {
+		return ErrReferred
+	}
+	return err
 }

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"gavel/store/backup"
@@ -61,9 +60,6 @@ func Restore(ctx context.Context, dir string, from *backup.Backup, options Resto
 	if err == nil {
 		err = inspect(ctx, staging)
 	}
-	if err == nil {
-		err = handOver(staging, dir)
-	}
 	if err == nil && occupied {
 		done.SetAside, err = setAside(dir)
 	}
@@ -98,27 +94,10 @@ func inspect(ctx context.Context, dir string) error {
 	return nil
 }
 
-// handOver gives what root has made to the data folder's owner, as whom the server runs.
-func handOver(path, dir string) error {
-	var owner syscall.Stat_t
-	if err := syscall.Stat(dir, &owner); err != nil || os.Geteuid() != 0 || owner.Uid == 0 {
-		return err
-	}
-	return filepath.WalkDir(path, func(path string, _ fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		return os.Lchown(path, int(owner.Uid), int(owner.Gid))
-	})
-}
-
 // setAside moves a folder's data into a new folder within it. Judge0's runs go
 // too, since they name their owners by numbers that may come to mean others.
 func setAside(dir string) (string, error) {
 	aside, err := os.MkdirTemp(dir, "replaced-"+time.Now().Format(time.DateOnly)+"-")
-	if err == nil {
-		err = handOver(aside, dir)
-	}
 	for _, name := range []string{disk.Database, disk.Files, "runs"} {
 		if err == nil {
 			if err = os.Rename(filepath.Join(dir, name), filepath.Join(aside, name)); errors.Is(err, fs.ErrNotExist) {

@@ -41,6 +41,8 @@ type Lease struct {
 	Version string
 	Problem *problem.Problem
 	Source  judge.Source
+	// Unchanged reports whether the Problem's files are still as they were when it was leased.
+	Unchanged func() bool
 }
 
 // ErrGone says that a submission is no longer queued, or not under that attempt.

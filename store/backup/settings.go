@@ -22,6 +22,9 @@ type Settings struct {
 	ContestEvery  time.Duration `toml:"contest_every"`
 }
 
+// Defaults stand in for the settings that are zero.
+var Defaults = Settings{Every: 24 * time.Hour, Keep: 7, KeepWeeks: 4, ContestEvery: time.Minute}
+
 // shortestInterval also catches a bare number, which would be nanoseconds.
 const shortestInterval = 100 * time.Millisecond
 
@@ -55,12 +58,12 @@ func (s Settings) Folders(data string) []string {
 }
 
 func (s Settings) plans(data string) []*plan {
-	const day = 24 * time.Hour
+	const week = 7 * 24 * time.Hour
 	return []*plan{{
 		State: State{Kind: Daily, On: !s.Off, Folder: cmp.Or(s.Folder, DefaultFolder(data))},
-		every: cmp.Or(s.Every, day), keep: Retention{cmp.Or(s.Keep, 7), cmp.Or(s.KeepWeeks, 4), 7 * day},
+		every: cmp.Or(s.Every, Defaults.Every), keep: Retention{cmp.Or(s.Keep, Defaults.Keep), cmp.Or(s.KeepWeeks, Defaults.KeepWeeks), week},
 	}, {
 		State: State{Kind: Contest, On: s.ContestFolder != "", Folder: s.ContestFolder},
-		every: cmp.Or(s.ContestEvery, time.Minute), keep: Retention{10, 12, 30 * time.Minute},
+		every: cmp.Or(s.ContestEvery, Defaults.ContestEvery), keep: Retention{10, 12, 30 * time.Minute},
 	}}
 }

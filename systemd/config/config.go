@@ -17,17 +17,23 @@ import (
 	"gavel/admit"
 	"gavel/judge"
 	"gavel/judge/problem/tree"
+	"gavel/judge/queue/remote"
+	"gavel/store/backup"
 	"gavel/web"
+	"gavel/web/judge0/runs"
 )
 
 const maxFileSize = 64 << 10
 
 // Settings is the whole file.
 type Settings struct {
-	Server web.Settings   `toml:"server"`
-	Log    Log            `toml:"log"`
-	Judge  judge.Settings `toml:"judge"`
-	Admit  admit.Settings `toml:"admit"`
+	Server  web.Settings    `toml:"server"`
+	Log     Log             `toml:"log"`
+	Judge   judge.Settings  `toml:"judge"`
+	Admit   admit.Settings  `toml:"admit"`
+	Cluster remote.Settings `toml:"cluster"`
+	Backup  backup.Settings `toml:"backup"`
+	Judge0  runs.Settings   `toml:"judge0"`
 }
 
 // File is the path of the config file. Empty means gavel/gavel.toml in the
@@ -76,7 +82,7 @@ func (f File) parse(text string) (s Settings, err error) {
 	if unknown := meta.Undecoded(); len(unknown) > 0 {
 		return Settings{}, f.at(text, unknown[0].String(), fmt.Errorf("%s: unknown key", unknown[0]))
 	}
-	for _, path := range []*string{&s.Server.Data, &s.Server.Certificate, &s.Server.Key, &s.Judge.Cache} {
+	for _, path := range []*string{&s.Server.Data, &s.Server.Certificate, &s.Server.Key, &s.Judge.Cache, &s.Backup.Folder, &s.Backup.ContestFolder} {
 		if *path != "" && !filepath.IsAbs(*path) {
 			*path = filepath.Join(filepath.Dir(f.Path()), *path)
 		}
@@ -84,7 +90,7 @@ func (f File) parse(text string) (s Settings, err error) {
 	if err := s.readEnvironment(); err != nil {
 		return Settings{}, err
 	}
-	if err := cmp.Or(s.Log.Validate(), s.Server.Validate(), s.Judge.Validate(), s.Admit.Validate()); err != nil {
+	if err := cmp.Or(s.Log.Validate(), s.Server.Validate(), s.Judge.Validate(), s.Admit.Validate(), s.Cluster.Validate(), s.Judge0.Validate(), s.Backup.Validate()); err != nil {
 		key, _, _ := strings.Cut(err.Error(), ": ")
 		if os.Getenv(variable(key)) != "" {
 			return Settings{}, fmt.Errorf("%s: %w", variable(key), err)
@@ -99,12 +105,14 @@ func (f File) at(text, key string, err error) error {
 	return fmt.Errorf("%s: line %d: %w", f.Path(), lineOf(text, key), err)
 }
 
-// Judging is the [judge] table, with the data folder kept from programs.
+// Judging is the [judge] table, with the data folder and its backups kept from programs.
 func (s Settings) Judging() judge.Settings {
 	settings := s.Judge
 	data, _ := s.Server.DataFolder() // with no such folder there is nothing to hide
-	if _, err := os.Stat(data); err == nil {
-		settings.Hide = append([]string{data}, settings.Hide...)
+	for _, folder := range []string{data, s.Backup.Folder, s.Backup.ContestFolder} {
+		if _, err := os.Stat(folder); err == nil {
+			settings.Hide = append([]string{folder}, settings.Hide...)
+		}
 	}
 	return settings
 }

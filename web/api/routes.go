@@ -31,14 +31,17 @@ func Routes(s *service.Service) []route.Route {
 		[]route.Route{probe("/healthz", service.OpStatic, alive), probe("/readyz", service.OpStatic, a.ready), probe("/metrics", service.OpOperate, a.metrics)},
 		a.submissionRoutes(),
 		a.problemRoutes(),
+		a.statementRoutes(),
 		a.userRoutes(),
 		a.operatorRoutes(),
+		a.healthRoutes(),
 		a.courseRoutes(),
 		a.assignmentRoutes(),
 		a.contestRoutes(),
 		a.rosterRoutes(),
 		a.editorRoutes(),
 		a.collectionRoutes(),
+		a.storageRoutes(),
 	))
 }
 

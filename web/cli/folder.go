@@ -28,6 +28,11 @@ func (f DataFlag) override(s config.Settings) (_ config.Settings, err error) {
 
 // withService opens the judge, the store and the service on them for as long as use runs.
 func withService(s config.Settings, use func(*service.Service) error) error {
+	return withNode(s, service.Cluster{}, use)
+}
+
+// withNode is withService for a server that may be in a cluster.
+func withNode(s config.Settings, cluster service.Cluster, use func(*service.Service) error) error {
 	// The sandbox can hide only a folder that exists. It starts before the store
 	// is locked, since it may start this process anew to get a cgroup.
 	if err := os.MkdirAll(s.Server.Data, 0o700); err != nil {
@@ -43,10 +48,11 @@ func withService(s config.Settings, use func(*service.Service) error) error {
 		}
 	}()
 	return withStore(s.Server.Data, func(st *store.Store) error {
-		svc, err := service.New(st, j, s.Admit)
+		svc, err := service.New(st, j, s.Admit, cluster)
 		if err != nil {
 			return err
 		}
+		svc.ScheduleBackups(s.Backup)
 		return errors.Join(use(svc), svc.Close())
 	})
 }
@@ -65,10 +71,16 @@ func (f DataFlag) reach(ctx context.Context, loaded config.Settings, running fun
 	if server != nil {
 		return running(server)
 	}
-	if _, err := os.Stat(data); err != nil {
+	if _, err := os.ReadDir(data); err != nil {
 		return fmt.Errorf("find the data folder: %w", err)
 	}
-	return withStore(data, stopped)
+	if !store.Exists(data) {
+		return fmt.Errorf("%s is not gavel's data folder: name that with --data", data)
+	}
+	return withStore(data, func(st *store.Store) error {
+		st.HealFrom(settings.Backup.Folders(data)...)
+		return stopped(st)
+	})
 }
 
 func withStore(dir string, use func(*store.Store) error) error {

@@ -8,6 +8,7 @@ import (
 
 	"gavel/admit"
 	"gavel/admit/monitor"
+	"gavel/judge/queue/remote"
 	"gavel/web/route"
 	"gavel/web/service"
 )
@@ -15,6 +16,8 @@ import (
 type loadPage struct {
 	monitor.Snapshot
 	Plots []plot
+	service.Backups
+	Nodes []remote.Node
 }
 
 func (p *Pages) load(r *route.Request) error {
@@ -22,7 +25,15 @@ func (p *Pages) load(r *route.Request) error {
 	if err != nil {
 		return err
 	}
-	return p.render(r, "load", loadPage{snapshot, plots(snapshot.History)})
+	backups, err := p.service.Backups(r.Caller)
+	if err != nil {
+		return err
+	}
+	cluster, err := p.service.Nodes(r.Caller)
+	if err != nil {
+		return err
+	}
+	return p.render(r, "load", loadPage{snapshot, plots(snapshot.History), backups, cluster.Nodes})
 }
 
 func (p *Pages) switchAdmission(r *route.Request) error {

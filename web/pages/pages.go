@@ -42,6 +42,7 @@ func (p *Pages) Routes() []route.Route {
 	return slices.Concat(
 		p.baseRoutes(),
 		p.peopleRoutes(),
+		p.doctorRoutes(),
 		p.courseRoutes(),
 		p.assignmentRoutes(),
 		p.rosterRoutes(),
@@ -49,6 +50,7 @@ func (p *Pages) Routes() []route.Route {
 		p.similarityRoutes(),
 		p.contestRoutes(),
 		p.collectionRoutes(),
+		p.storageRoutes(),
 	)
 }
 

@@ -19,7 +19,7 @@ type statements struct {
 }
 
 type statementKey struct {
-	problem string
+	problem uint64
 	version uint64
 	edition int
 }
@@ -31,7 +31,7 @@ type renderedStatement struct {
 }
 
 func (c *statements) render(p service.Problem, edition int, s problem.Statement) (r renderedStatement, err error) {
-	key := statementKey{p.ID, p.Version, edition}
+	key := statementKey{p.Number, p.Version, edition}
 	c.mu.Lock()
 	r, kept := c.rendered[key]
 	c.mu.Unlock()

@@ -10,6 +10,7 @@ import (
 
 	"gavel/admit"
 	"gavel/judge"
+	"gavel/store"
 	"gavel/web/service"
 )
 
@@ -62,6 +63,9 @@ func Explain(err error) *Failure {
 		return failure(http.StatusServiceUnavailable, string(admit.Expired), "The request's deadline passed.")
 	case errors.Is(err, context.Canceled):
 		return failure(http.StatusServiceUnavailable, string(service.Unavailable), "The server is stopping.")
+	case errors.Is(err, store.ErrDamaged):
+		slog.Error("a request met damaged data", "error", err)
+		return failure(http.StatusInternalServerError, "internal", "Stored data is damaged. The admin can find out more with gavel check.")
 	case service.IsDiskError(err):
 		slog.Error("the data folder's disk is full or failing", "error", err)
 		return failure(http.StatusServiceUnavailable, string(admit.LowDisk), "The server's disk is full or failing, so this was not stored.")

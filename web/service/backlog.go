@@ -18,7 +18,7 @@ import (
 type backlog struct{ *Service }
 
 func (s *Service) queueEntry(e store.Entry) queue.Entry {
-	entry := queue.Entry{ID: e.Submission, Since: e.Since, Subject: admit.Subject{Tenant: e.Tenant, Problem: e.Problem, Route: OpSubmit.Name}}
+	entry := queue.Entry{ID: e.Submission, Since: e.Since, Needs: s.needs(e), Subject: admit.Subject{Tenant: e.Tenant, Problem: e.Problem, Route: OpSubmit.Name}}
 	if user := s.store.User(e.User); user != nil {
 		entry.Subject.User, entry.Subject.Role = user.Name, string(user.Role)
 	}
@@ -51,7 +51,9 @@ func (b backlog) Lease(id uint64) (queue.Lease, error) {
 	if b.isHeld(sub) {
 		return lease, queue.ErrGone // its entry stays, and is queued again on release
 	}
-	lease.Problem, lease.Source, err = b.storedWork(sub, p.Version)
+	if lease.Problem, lease.Source, err = b.storedWork(sub, p.Version); err == nil {
+		lease.Unchanged, err = b.store.Verify(lease.Problem.Files())
+	}
 	return lease, err
 }
 
@@ -67,6 +69,9 @@ func (s *Service) storedWork(sub store.Submission, version uint64) (*problem.Pro
 }
 
 func (b backlog) Finish(lease queue.Lease, result verdict.Result) error {
+	if result.Verdict != verdict.JE && !lease.Unchanged() {
+		return queue.ErrGone // the next lease heals the files, or fails
+	}
 	version, _ := strconv.ParseUint(lease.Version, 10, 64) // 0 if the work could not be loaded
 	if err := b.store.Finish(lease.ID, uint64(lease.Attempt), result, version, time.Now()); err != nil {
 		return orGone(err)

@@ -203,7 +203,7 @@ func (s *Service) judgeCollected(ctx context.Context, c *store.Collection) error
 		group.Go(func() error {
 			turns := s.gate.Scheduler().BeginBatch(admit.Subject{User: s.store.User(c.Owner).Name})
 			defer turns.Close()
-			return contestant.Entries[i].Judge(ctx, s.judge, task, turns)
+			return s.withSoundFiles(task.Problem, func() error { return contestant.Entries[i].Judge(ctx, s.judge, task, turns) })
 		})
 	}
 	if err := group.Wait(); err != nil {

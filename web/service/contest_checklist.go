@@ -153,7 +153,7 @@ func (p *plan) check(ctx context.Context, check *solutionCheck) error {
 	if check.problem.ID == "" {
 		return p.checkFlags(ctx, check)
 	}
-	content, err := s.store.Version(check.problem.ID, check.problem.Version)
+	content, err := s.store.VerifiedVersion(check.problem.ID, check.problem.Version)
 	if err != nil {
 		return err
 	}

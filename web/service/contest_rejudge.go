@@ -271,7 +271,10 @@ func (p *plan) stage(ctx context.Context, rejudge, submission uint64) error {
 	if err == nil {
 		turns := s.queue.Turns(ctx)
 		job.Turns = turns
-		result, err = s.judge.Judge(ctx, job)
+		err = s.withSoundFiles(job.Problem, func() (err error) {
+			result, err = s.judge.Judge(ctx, job)
+			return err
+		})
 		turns.Close()
 	}
 	if ctx.Err() != nil || errors.Is(err, judge.ErrTransient) {

@@ -104,6 +104,9 @@ func (s *Service) complete(ctx context.Context, r revision) error {
 			return Errorf(Invalid, "The test %s has no answer. Upload it together with its input, or first give a model solution to make it.", t.Name)
 		}
 	}
+	if _, err := s.store.Verify(r.Files()); err != nil {
+		return err
+	}
 	turns := s.queue.Turns(ctx)
 	defer turns.Close()
 	err := s.judge.Prepare(ctx, r.Problem, r.scratch.Dir, turns)

@@ -2,6 +2,7 @@ package service
 
 import (
 	"cmp"
+	"errors"
 	"io"
 
 	"gavel/judge/problem/export"
@@ -28,7 +29,10 @@ func ExportFrom(st *store.Store, id string, version uint64) (Package, error) {
 	if !ok {
 		return Package{}, missing("problem", id)
 	}
-	content, err := st.Version(id, cmp.Or(version, p.Version))
+	content, err := st.VerifiedVersion(id, cmp.Or(version, p.Version))
+	if errors.Is(err, store.ErrReclaimed) {
+		return Package{}, Errorf(Conflict, "The files of this version have been removed to reclaim space.")
+	}
 	if err != nil {
 		return Package{}, orMissing(err, "version", version)
 	}

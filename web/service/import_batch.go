@@ -90,6 +90,8 @@ func (b importBatch) add(ctx context.Context, content *problem.Problem) (Importe
 		if p, change, err = b.file(identity); err != nil {
 			return Imported{}, err
 		}
+	} else if err := b.mend(ctx, p, content); err != nil {
+		return Imported{}, err
 	}
 	b.filed[p.ID] = true
 	if b.options.Publish && !p.Published {
@@ -100,6 +102,17 @@ func (b importBatch) add(ctx context.Context, content *problem.Problem) (Importe
 	}
 	b.gate.Changed(problemsTopic, "")
 	return Imported{problemSummary(p), change, content.Warnings}, err
+}
+
+// mend repairs a stored problem's damaged files from the package that it was read from.
+func (b importBatch) mend(ctx context.Context, p store.Problem, content *problem.Problem) error {
+	if _, err := b.store.VerifiedVersion(p.ID, p.Version); !errors.Is(err, store.ErrDamaged) {
+		return err
+	}
+	if err := b.prepare(ctx, content); err != nil {
+		return err
+	}
+	return b.store.Mend(content.Files())
 }
 
 func (b importBatch) prepare(ctx context.Context, content *problem.Problem) error {

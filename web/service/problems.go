@@ -48,9 +48,14 @@ type Problem struct {
 	ConfinedTo []string `json:"-"`
 
 	includes map[string]problem.Include
+	// Number, unlike the id, is never given to another problem after a deletion.
+	Number uint64 `json:"-"`
 }
 
-// ProblemQuery selects problems. Zero fields select all.
+// maxProblemPage holds most banks whole, so that a simple script needs no paging.
+const maxProblemPage = 10_000
+
+// ProblemQuery selects problems. Zero fields select all, up to maxProblemPage.
 type ProblemQuery struct {
 	Tag string `json:"tag"`
 	// Search holds words, each of which is part of the id, the title or a tag, in any letter case.
@@ -109,12 +114,16 @@ func (s *Service) Problems(ctx context.Context, c Caller, q ProblemQuery) (Probl
 
 func (a *access) listProblems(q ProblemQuery) ProblemList {
 	list, all, matches := ProblemList{Problems: []ProblemSummary{}}, a.service.store.Problems(), q.matcher()
+	limit := maxProblemPage
+	if q.Limit > 0 {
+		limit = min(q.Limit, limit)
+	}
 	for i := range all {
 		p := &all[i]
 		if !a.reads(p) || q.Managed && !a.caller.manages(p) || !matches(p) {
 			continue
 		}
-		if list.Total++; list.Total > q.Offset && (q.Limit <= 0 || len(list.Problems) < q.Limit) {
+		if list.Total++; list.Total > q.Offset && len(list.Problems) < limit {
 			list.Problems = append(list.Problems, a.summary(*p))
 		}
 	}
@@ -143,7 +152,8 @@ func (s *Service) Problem(ctx context.Context, c Caller, id string) (Problem, er
 			languages = append(languages, l)
 		}
 	}
-	found := Problem{access.summary(p), content, languages, access.confinedTo, content.Includes}
+	found := Problem{access.summary(p), content, languages, access.confinedTo, content.Includes, p.Number}
+	_, _ = s.store.Verify(publicPart(content).Files()) // to heal what the page shows; a loss raises an alert
 	if !access.seesTests(&p) {
 		found.Content = publicPart(content)
 	}

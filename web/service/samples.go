@@ -38,7 +38,12 @@ func (s *Service) RunSamples(ctx context.Context, c Caller, problemID string, so
 	}
 	turns := s.queue.Turns(ctx)
 	defer turns.Close()
-	return s.judge.Judge(ctx, judge.Job{Problem: &cut, Source: source, Turns: turns, AllTests: true})
+	var result verdict.Result
+	err = s.withSoundFiles(&cut, func() (err error) {
+		result, err = s.judge.Judge(ctx, judge.Job{Problem: &cut, Source: source, Turns: turns, AllTests: true})
+		return err
+	})
+	return result, err
 }
 
 // sampleTests are the tests that are samples. Where a statement's samples are no tests,

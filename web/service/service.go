@@ -19,7 +19,10 @@ import (
 	"gavel/admit/monitor"
 	"gavel/judge"
 	"gavel/judge/queue"
+	"gavel/judge/queue/remote"
 	"gavel/store"
+	"gavel/store/backup"
+	"gavel/web/judge0/runs"
 )
 
 // expiryInterval is how often old sessions and idempotency keys are removed.
@@ -32,6 +35,11 @@ type Service struct {
 	gate    *admit.Gate
 	queue   *queue.Queue
 	monitor *monitor.Monitor
+	cluster Cluster
+	hub     *remote.Hub
+	runs    *runs.Runner // nil before OpenRuns
+
+	backups *backup.Keeper
 
 	stewards map[string]steward // by the kind of event
 	live     live
@@ -42,31 +50,39 @@ type Service struct {
 
 	basic      basicMemory
 	setUpToken string
+	url        string
 	// filing is held while an imported problem is given its id and stored.
 	filing     sync.Mutex
 	jobChanged bell
 	// examples is closed once the example problems are in. It is nil if none are expected.
 	examples chan struct{}
 	warm     atomic.Bool
+	slowness atomic.Int64 // see SlowDown
 }
 
 // New builds the service on an open store and judge, which the caller closes
 // after Close. Nothing queued is judged before Run.
-func New(st *store.Store, j *judge.Judge, settings admit.Settings) (*Service, error) {
-	gate, err := admit.New(settings, admit.Options{Host: admit.NewHost(st.Dir()), Slots: j.Slots(), Buckets: st})
+func New(st *store.Store, j *judge.Judge, settings admit.Settings, cluster Cluster) (*Service, error) {
+	gate, err := admit.New(settings, admit.Options{Host: admit.NewHost(st.Dir()), Slots: j.Slots(), Buckets: st, Shared: cluster.Quotas})
 	if err != nil {
 		return nil, err
 	}
-	st.OnCommit(gate.Committed)
 	s := &Service{
-		store: st, judge: j, gate: gate, monitor: monitor.New(gate, slog.Default()),
+		store: st, judge: j, gate: gate, cluster: cluster, monitor: monitor.New(gate, slog.Default()),
 		basic:      basicMemory{salt: rand.Text(), verified: map[basicKey]remembered{}},
 		setUpToken: rand.Text(), jobChanged: newBell(), contestWork: newBell(),
 	}
+	st.OnCommit(func(took time.Duration) { gate.Committed(s.drag(took)) })
 	s.stewards = map[string]steward{store.AssignmentKind: assignments{s}, store.ContestKind: contests{s}}
+	st.OnDamage(func(err error) { gate.SetFault("storage", err) })
+	s.ScheduleBackups(backup.Settings{})
 	s.rosters.started = make(chan *rosterTask)
 	if s.queue, err = queue.New(gate, j, backlog{s}, slog.Default()); err != nil {
 		return nil, errors.Join(err, s.Close())
+	}
+	if cluster.Leases != nil {
+		s.hub = remote.NewHub(gate, s.queue, cluster.Leases, cluster.Settings, slog.Default())
+		s.monitor.Include(s.hub.Collect, s.hub.Alerts)
 	}
 	return s, nil
 }
@@ -87,6 +103,7 @@ func (s *Service) Run(ctx context.Context) {
 	tasks.Go(func() { s.runRosters(ctx) })
 	tasks.Go(func() { s.runComparisons(ctx) })
 	tasks.Go(func() { s.expire(ctx) })
+	tasks.Go(func() { s.backups.Run(ctx) })
 	tasks.Wait()
 }
 
