@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/user"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -18,6 +19,12 @@ import (
 
 // Booted reports whether systemd runs this machine.
 func Booted() bool { return util.IsRunningSystemd() }
+
+// Lingers reports whether the caller's own systemd runs from boot on.
+func Lingers() bool {
+	account, err := user.Current()
+	return err == nil && exists("/var/lib/systemd/linger/"+account.Username)
+}
 
 // Run runs a tool of the host, and returns its output. Its error holds what the tool said.
 func Run(ctx context.Context, tool string, args ...string) (string, error) {

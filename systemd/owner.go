@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"syscall"
+
+	"gavel/store/disk"
 )
 
 // AccountIDs returns the user and group of the system's service.
@@ -21,19 +23,22 @@ func AccountIDs() (uid, gid int, err error) {
 	return uid, gid, nil
 }
 
+// IsRoot reports whether root runs this process.
+func IsRoot() bool { return os.Geteuid() == 0 }
+
 // ActsForService reports whether this machine has the system's service, and the caller is root or its account.
 func ActsForService() bool {
 	if !exists(SystemConfig) {
 		return false
 	}
 	uid, _, _ := AccountIDs()
-	return os.Geteuid() == 0 || os.Geteuid() == uid
+	return IsRoot() || os.Geteuid() == uid
 }
 
 // HandBack gives what root has made in a data folder to the folder's owner, who could not use it otherwise.
 // It follows no link, and leaves alone a folder that holds no store.
 func HandBack(data string) error {
-	if os.Geteuid() != 0 || !exists(filepath.Join(data, "gavel.db")) {
+	if !IsRoot() || !exists(filepath.Join(data, disk.Database)) {
 		return nil
 	}
 	root, err := os.OpenRoot(data)

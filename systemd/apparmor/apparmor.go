@@ -3,12 +3,21 @@ package apparmor
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 )
 
 // Switch is the sysctl that restricts them. Only a kernel that can do so has it.
 const Switch = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns"
+
+// Applies reports whether this host's AppArmor knows of user namespaces, as from version 4 on.
+// The restriction may be switched on at any time, so it need not be on now.
+func Applies() bool {
+	_, err := os.Stat("/etc/apparmor.d/abi/4.0")
+	enabled, _ := os.ReadFile("/sys/module/apparmor/parameters/enabled")
+	return err == nil && strings.HasPrefix(string(enabled), "Y")
+}
 
 var unsafe = regexp.MustCompile(`[^A-Za-z0-9_-]`)
 

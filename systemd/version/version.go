@@ -4,6 +4,7 @@ package version
 import (
 	"runtime/debug"
 	"strings"
+	"time"
 )
 
 // String is the version that Go stamps into a binary built in a checkout: the
@@ -15,4 +16,16 @@ func String() string {
 		return "devel"
 	}
 	return info.Main.Version[1:]
+}
+
+// Time is when the build's commit was made, or zero if that is unknown.
+func Time() (committed time.Time) {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.time" {
+				committed, _ = time.Parse(time.RFC3339, setting.Value)
+			}
+		}
+	}
+	return committed
 }

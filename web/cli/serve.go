@@ -12,8 +12,10 @@ import (
 	"sync"
 	"syscall"
 
+	"gavel/admit"
 	"gavel/assets"
 	"gavel/store"
+	"gavel/systemd"
 	"gavel/systemd/config"
 	"gavel/web"
 	"gavel/web/service"
@@ -23,9 +25,10 @@ const adminPasswordVariable = "GAVEL_ADMIN_PASSWORD"
 
 // Serve is the command that runs the appliance.
 type Serve struct {
-	DataFlag  `embed:""`
-	Listen    string `help:"The host and port to serve on (default: 127.0.0.1:8080)." placeholder:"ADDR" env:"GAVEL_LISTEN"`
-	SiteFlags `embed:""`
+	DataFlag     `embed:""`
+	Listen       string `help:"The host and port to serve on (default: 127.0.0.1:8080)." placeholder:"ADDR" env:"GAVEL_LISTEN"`
+	SiteFlags    `embed:""`
+	ClusterFlags `embed:""`
 }
 
 // Help adds to the command's summary.
@@ -48,15 +51,30 @@ func (c Serve) Run(ctx context.Context, file config.File, loaded config.Settings
 	signal.Notify(reload, syscall.SIGHUP)
 	defer signal.Stop(reload)
 
-	return withService(settings, func(svc *service.Service) error {
-		public, err := new(net.ListenConfig).Listen(ctx, "tcp", cmp.Or(c.Listen, settings.Server.Listen, web.DefaultListen))
+	watch := func(ctx context.Context, apply func(admit.Settings) error) { file.Watch(ctx, loaded, reload, apply) }
+	cluster, err := c.open(settings.Cluster)
+	if err != nil {
+		return err
+	}
+	defer cluster.close()
+	if c.Join != "" {
+		return c.join(ctx, settings, site, cluster, watch)
+	}
+
+	return withNode(settings, cluster.Cluster, func(svc *service.Service) error {
+		public, err := c.listen(ctx, settings.Server)
 		if err != nil {
-			return fmt.Errorf("%w (choose another address with --listen)", err)
+			return err
 		}
 		local, err := listenLocally(ctx, settings.Server.Data)
 		if err != nil {
 			return err
 		}
+		stopRuns, err := openJudge0(ctx, svc, &site, settings.Judge0)
+		if err != nil {
+			return err
+		}
+		defer stopRuns()
 		if err := welcome(ctx, svc, site.URL(public.Addr()), settings.Server.Data); err != nil {
 			return err
 		}
@@ -72,14 +90,26 @@ func (c Serve) Run(ctx context.Context, file config.File, loaded config.Settings
 			imported()
 			svc.Warm(ctx)
 		})
-		tasks.Go(func() { file.Watch(ctx, loaded, reload, svc.Reload) })
+		tasks.Go(func() { watch(ctx, svc.Reload) })
+		lead := cluster.lead(&site, svc, public.Addr())
+		tasks.Go(func() { lead(ctx) })
 		tasks.Go(func() { trimWhenIdle(ctx) })
+		tasks.Go(func() { systemd.Supervise(ctx, pulse(svc, settings.Server.Data)) })
 		return site.Serve(ctx, svc, public, local)
 	})
 }
 
+func (c Serve) listen(ctx context.Context, settings web.Settings) (net.Listener, error) {
+	public, err := new(net.ListenConfig).Listen(ctx, "tcp", cmp.Or(c.Listen, settings.Listen, web.DefaultListen))
+	if err != nil {
+		return nil, fmt.Errorf("%w (choose another address with --listen)", err)
+	}
+	return public, nil
+}
+
 // welcome prints the address and, on a first start, arranges the admin's account.
 func welcome(ctx context.Context, svc *service.Service, url, data string) error {
+	svc.ServeAt(url)
 	password := os.Getenv(adminPasswordVariable)
 	if password != "" && svc.NeedsSetUp() {
 		admin := service.NewUser{Name: service.AdminName, Password: &password, Role: store.Admin}

@@ -63,12 +63,6 @@ func findServer(ctx context.Context, data string) (*localServer, error) {
 	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ECONNREFUSED) {
 		return nil, fmt.Errorf("reach the server of %s: %w", data, err)
 	}
-	// Files left by root would be of no use to the server that owns the folder.
-	if info, err := os.Stat(data); err == nil && os.Geteuid() == 0 {
-		if stat, ok := info.Sys().(*syscall.Stat_t); ok && stat.Uid != 0 {
-			return nil, fmt.Errorf("%s belongs to user %d: run this as that user, or start the server first", data, stat.Uid)
-		}
-	}
 	return nil, nil
 }
 

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/alecthomas/kong"
+	mangokong "github.com/alecthomas/mango-kong"
+	"github.com/muesli/roff"
+)
+
+// completions have each shell ask the binary, which answers from its grammar when COMP_LINE is set.
+// Where it has no answer, they offer files.
+var completions = map[string]string{
+	"bash": "complete -o default -C gavel gavel\n",
+	"zsh": `#compdef gavel
+_gavel() {
+  local -a found=(${(f)"$(COMP_LINE="${words[1,CURRENT]}" gavel)"})
+  compadd -a found || _files
+}
+if [[ $funcstack[1] == _gavel ]]; then _gavel; else compdef _gavel gavel; fi
+`,
+	"fish": "complete -c gavel -a '(env COMP_LINE=(commandline -cp) gavel)'\n",
+}
+
+type completion struct {
+	Shell string `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish."`
+}
+
+func (c completion) Run() error {
+	_, err := fmt.Print(completions[c.Shell])
+	return err
+}
+
+type manual struct{}
+
+func (manual) Run(parser *kong.Kong) error {
+	_, err := fmt.Print(manualPage(parser.Model))
+	return err
+}
+
+func manualPage(grammar *kong.Application) string {
+	return mangokong.NewManPage(1, grammar).Build(roff.NewDocument())
+}
