@@ -15,9 +15,9 @@ type File struct {
 	Data []byte
 }
 
-// Unpack reads all of a small zip archive, dot files too, in order of name.
+// Index lists the files of a small zip archive, dot files too, in order of name.
 // It may hold maxEntries files and folders, and maxSize bytes once unpacked.
-func Unpack(archive []byte, maxEntries int, maxSize int64) (files []File, _ error) {
+func Index(archive []byte, maxEntries int, maxSize int64) (files []*Entry, _ error) {
 	root, err := newRoot("", &node{size: int64(len(archive))}, nil).Unzip(bytes.NewReader(archive))
 	if err != nil {
 		return nil, err
@@ -31,12 +31,10 @@ func Unpack(archive []byte, maxEntries int, maxSize int64) (files []File, _ erro
 			return nil, fmt.Errorf("the zip archive has more than %d files and folders", maxEntries)
 		case size > maxSize:
 			return nil, fmt.Errorf("the zip archive unpacks to more than %d KiB", maxSize>>10)
+		case e.Err != nil:
+			return nil, fmt.Errorf("%s: %w", e.Path, e.Err)
 		case e.IsFile():
-			data, err := e.readAll()
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", e.Path, err)
-			}
-			files = append(files, File{e.Path, data})
+			files = append(files, e)
 		}
 		for _, name := range slices.Backward(slices.Sorted(maps.Keys(e.node.children))) {
 			if name != "__MACOSX" {
@@ -45,6 +43,19 @@ func Unpack(archive []byte, maxEntries int, maxSize int64) (files []File, _ erro
 		}
 	}
 	return files, nil
+}
+
+// Unpack reads the files that Index lists.
+func Unpack(archive []byte, maxEntries int, maxSize int64) (files []File, _ error) {
+	entries, err := Index(archive, maxEntries, maxSize)
+	for _, e := range entries {
+		data, err := e.readAll()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", e.Path, err)
+		}
+		files = append(files, File{e.Path, data})
+	}
+	return files, err
 }
 
 func (e *Entry) readAll() ([]byte, error) {

@@ -1,0 +1,127 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"gavel/admit"
+	"gavel/web/judge0/runs"
+	"gavel/web/judge0/wire"
+)
+
+// OpQueueRuns queues custom runs whose results are kept for a while, as Judge0's submissions are.
+var OpQueueRuns = &Operation{Name: OpRun.Name, BodyLimit: 16 << 20, Timeout: 5 * time.Minute, Lingers: true, class: admit.Interactive, kind: admit.Submit}
+
+// OpenRuns must come before any use of kept runs, and stop before Close.
+func (s *Service) OpenRuns(settings runs.Settings) (stop func(), err error) {
+	s.runs, err = runs.Open(s.store.Dir(), settings, s.judge, s.gate, func(owner uint64) admit.Subject {
+		c := Caller{User: s.store.User(owner)}
+		return c.subject(OpQueueRuns, c.tenant())
+	})
+	return func() { s.runs.Close() }, err
+}
+
+// RunTerms are what a server offers to kept runs.
+type RunTerms struct {
+	wire.Rules
+	MaxQueue       int64
+	TakesCallbacks bool
+}
+
+// RunTerms is for anyone who is signed in.
+func (s *Service) RunTerms() RunTerms {
+	return RunTerms{s.runs.Rules, s.runs.MaxQueue(), s.runs.TakesCallbacks()}
+}
+
+// Workers is the state of the judge's slots.
+type Workers struct {
+	Slots, Busy, Queued int
+	Paused              bool
+}
+
+// Workers is for anyone who is signed in.
+func (s *Service) Workers() Workers {
+	stats := s.gate.Stats()
+	return Workers{stats.Slots, stats.SlotsBusy, stats.Classes[admit.Interactive].Backlog, s.gate.Settings().Paused}
+}
+
+// QueueRuns accepts requests that RunTerms has read, and returns their tokens.
+// With wait it returns once they have finished, or ctx has ended.
+func (s *Service) QueueRuns(ctx context.Context, c Caller, requests []*wire.Request, wait bool) ([]string, error) {
+	if err := c.MustBeSignedIn(); err != nil {
+		return nil, err
+	}
+	if wait {
+		release, err := s.gate.Hold(ctx, admit.Live, 1)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+	}
+	tokens, err := s.runs.Add(ctx, c.User.ID, requests)
+	if errors.Is(err, runs.ErrFull) {
+		return nil, Errorf(Unavailable, "%s", err)
+	}
+	for i := 0; wait && i < len(tokens); i++ {
+		s.runs.Await(ctx, tokens[i])
+	}
+	return tokens, err
+}
+
+// KeptRuns reads runs, and gives nil for each that is unknown or not the caller's to see.
+func (s *Service) KeptRuns(ctx context.Context, c Caller, tokens []string, withRequest bool) (found []*wire.Submission, err error) {
+	visible, size := make([]bool, len(tokens)), int64(0)
+	for i, token := range tokens {
+		if e, kept := s.runs.Find(token); kept && c.actsFor(e.Owner) {
+			visible[i], size = true, size+e.ReadSize(withRequest)
+		}
+	}
+	if size > maxRunsRead {
+		return nil, Errorf(Malformed, "these submissions hold more than %d MiB; ask for fewer at a time", maxRunsRead>>20)
+	}
+	if size >= largeBody {
+		// The permit lasts to the request's end, as the reply is still to be made.
+		if _, err := s.gate.Hold(ctx, admit.Uploads, int(4*size/largeBody)); err != nil {
+			return nil, err
+		}
+	}
+	found = make([]*wire.Submission, len(tokens))
+	for i := 0; i < len(tokens) && err == nil; i++ {
+		if visible[i] {
+			found[i], err = s.runs.Read(tokens[i], withRequest)
+		}
+	}
+	return found, err
+}
+
+// maxRunsRead is more than a full batch holds, with the largest request and outputs of Judge0's own maximum.
+const maxRunsRead = 144 << 20
+
+// EachRun visits the caller's runs, or for an admin everyone's, newest first, and counts them.
+func (s *Service) EachRun(c Caller, visit func(*runs.Entry) (more bool)) (total int, _ error) {
+	if err := c.MustBeSignedIn(); err != nil {
+		return 0, err
+	}
+	if c.IsAdmin() {
+		return s.runs.Each(runs.Everyone, visit), nil
+	}
+	return s.runs.Each(c.User.ID, visit), nil
+}
+
+// DeleteRun removes a finished run, and returns it.
+func (s *Service) DeleteRun(ctx context.Context, c Caller, token string) (*wire.Submission, error) {
+	found, err := s.KeptRuns(ctx, c, []string{token}, true)
+	if err != nil {
+		return nil, err
+	}
+	run := found[0]
+	if run == nil {
+		return nil, missing("run", token)
+	}
+	if !run.Status.Final() {
+		return nil, Errorf(Malformed, "submission cannot be deleted because its status is %d (%s)", run.Status, run.Status)
+	}
+	s.runs.Remove(token)
+	return run, nil
+}
