@@ -45,3 +45,13 @@ groups:
           priority: P1
         annotations:
           summary: Redis is down or slow, so each node keeps quotas by itself. The operator's page has the cause.
+
+      - alert: DeadlySubmission
+        expr: max by (instance) (gavel_deadly_submissions) > 0
+        annotations:
+          summary: Nodes kept dying on a submission, which now has JE. The operator's page names it.
+
+      - alert: NodeLost
+        expr: max by (instance) (gavel_nodes{state="lost"}) > 0
+        annotations:
+          summary: A joined node has fallen silent, and others have its work.

@@ -34,6 +34,8 @@ type Monitor struct {
 	log      *slog.Logger
 	registry *prometheus.Registry
 	outbox   chan notice
+	// others give the alerts of what is not the Source's to know.
+	others []func() []Alert
 
 	mu       sync.Mutex
 	readings history
@@ -50,6 +52,18 @@ func New(source Source, log *slog.Logger) *Monitor {
 	)
 	return m
 }
+
+// Include adds another part's metrics and alerts. Call it before Run.
+func (m *Monitor) Include(collect func(chan<- prometheus.Metric), alerts func() []Alert) {
+	m.registry.MustRegister(unchecked(collect))
+	m.others = append(m.others, alerts)
+}
+
+// unchecked is a collector whose metrics cannot be described in advance.
+type unchecked func(chan<- prometheus.Metric)
+
+func (unchecked) Describe(chan<- *prometheus.Desc)       {}
+func (u unchecked) Collect(out chan<- prometheus.Metric) { u(out) }
 
 // Run takes a reading every second, and raises and clears alerts, until ctx ends.
 func (m *Monitor) Run(ctx context.Context) {
@@ -70,9 +84,16 @@ func (m *Monitor) Run(ctx context.Context) {
 
 func (m *Monitor) observe() {
 	stats := m.source.Stats()
+	var others []Alert
+	for _, alerts := range m.others {
+		for _, a := range alerts() {
+			a.Since = stats.Time
+			others = append(others, a)
+		}
+	}
 	m.mu.Lock()
 	m.readings = append(m.readings[max(0, len(m.readings)+1-remembered):], read(&stats))
-	before, after := m.alerts, evaluate(m.readings, &stats)
+	before, after := m.alerts, append(evaluate(m.readings, &stats), others...)
 	for i := range after {
 		if old := slices.IndexFunc(before, after[i].is); old >= 0 {
 			after[i].Since = before[old].Since
