@@ -62,6 +62,8 @@ type group struct {
 	arrivals     uint64
 	// recent is the time that a tenant has been billed lately, to measure fairness.
 	recent time.Duration
+	// cpu is what its programs and compilers have used.
+	cpu time.Duration
 	// atLeast[n] is the number of children with at least n+1 jobs.
 	atLeast [depths]int
 }

@@ -224,6 +224,7 @@ func (j *Job) Charge(cpu time.Duration) {
 	j.scheduler.mu.Lock()
 	defer j.scheduler.mu.Unlock()
 	j.cpu += cpu
+	j.user.parent.cpu += cpu
 }
 
 // Close ends a job that has begun. Only the first call counts.

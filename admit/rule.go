@@ -52,7 +52,7 @@ var (
 		"read":      {On: []string{onRead}, Key: []string{"user"}, Rate: 50},
 		"write":     {On: []string{onWrite}, Key: []string{"user"}, Rate: 200, Burst: 2000},
 		"anonymous": {On: anyRequest, Key: []string{"address"}, Only: onlyAnonymous, Rate: 500, Burst: 5000},
-		"tenant":    {On: anyRequest, Key: []string{"tenant"}, Rate: 10000, Burst: 20000},
+		"tenant":    {On: anyRequest, Key: []string{"tenant"}, Rate: 50000, Burst: 100000},
 		"pace":      {On: []string{onJudging}, Rate: 1000, At: atConsumer},
 		// See Attempt for what the token and the role mean in a sign-in.
 		"sign-in": {On: []string{onSignIn}, Key: []string{"user", "address", "token"}, Rate: 1, Per: time.Minute, Burst: 10},

@@ -135,3 +135,22 @@ func (c *slotClass) fairness() float64 {
 	}
 	return sum * sum / (n * squares)
 }
+
+// TenantStats is one tenant's judging in one class.
+type TenantStats struct {
+	Name string
+	// Waiting says that it has work which wants a slot.
+	Waiting bool
+	// CPU starts from 0 again once the tenant has been idle.
+	CPU time.Duration
+}
+
+// Tenants lists those that have had work in a class lately.
+func (s *Scheduler) Tenants(class Class) (tenants []TenantStats) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for name, t := range s.classes[class].children {
+		tenants = append(tenants, TenantStats{name, t.waits(toResume) || t.waits(toStart), t.cpu})
+	}
+	return tenants
+}

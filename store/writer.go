@@ -33,11 +33,7 @@ func (s *Store) commitWrites() {
 	for {
 		select {
 		case first := <-s.writes:
-			started := time.Now()
 			s.commit(s.gather(first))
-			if report := s.report.Load(); report != nil {
-				(*report)(time.Since(started))
-			}
 		case <-s.closing:
 			return
 		}
@@ -61,7 +57,7 @@ func (s *Store) gather(first *write) []*write {
 
 func (s *Store) commit(batch []*write) {
 	for len(batch) > 0 {
-		culprit := -1
+		culprit, started := -1, time.Now()
 		err := s.guard(func() error {
 			return s.db.Update(func(tx *bolt.Tx) error {
 				for i, w := range batch {
@@ -79,6 +75,9 @@ func (s *Store) commit(batch []*write) {
 			batch = slices.Delete(batch, culprit, culprit+1)
 			continue
 		}
+		if report := s.report.Load(); report != nil {
+			(*report)(time.Since(started))
+		}
 		for _, w := range batch {
 			w.done <- writeError(err)
 		}
@@ -93,5 +92,5 @@ func writeError(err error) error {
 	return fmt.Errorf("%w: %w", ErrWrite, err)
 }
 
-// OnCommit has the writer report how long each commit takes.
+// OnCommit has the writer report how long each commit takes, before its writes return.
 func (s *Store) OnCommit(report func(took time.Duration)) { s.report.Store(&report) }
