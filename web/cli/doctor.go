@@ -45,7 +45,7 @@ func (c Doctor) Run(ctx context.Context, file config.File, loaded config.Setting
 		encoder.SetEscapeHTML(false)
 		err = encoder.Encode(report)
 	} else {
-		printReport(report)
+		printFindings(report)
 	}
 	if err == nil && !report.Healthy {
 		return judgecli.Rejected
@@ -86,7 +86,7 @@ func (c Doctor) examine(ctx context.Context, file config.File, settings config.S
 	return doctor.Examine(ctx, patient, c.Checks)
 }
 
-func printReport(report doctor.Report) {
+func printFindings(report doctor.Report) {
 	const columns = "%-8s %-13s %s\n"
 	counts := map[doctor.Status]int{}
 	for _, f := range report.Findings {
