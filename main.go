@@ -16,7 +16,6 @@ import (
 	"gavel/systemd"
 	hostcli "gavel/systemd/cli"
 	"gavel/systemd/config"
-	"gavel/systemd/version"
 	webcli "gavel/web/cli"
 )
 
@@ -24,8 +23,7 @@ import (
 const failed = 2
 
 type grammar struct {
-	Config  config.File      `placeholder:"FILE" env:"GAVEL_CONFIG" help:"The config file (default: ~/.config/gavel/gavel.toml; for root, /etc/gavel/gavel.toml if it exists)."`
-	Version kong.VersionFlag `help:"Print the version."`
+	Config config.File `placeholder:"FILE" env:"GAVEL_CONFIG" help:"The config file (default: ~/.config/gavel/gavel.toml; for root, /etc/gavel/gavel.toml if it exists)."`
 
 	Serve                  webcli.Serve `cmd:"" help:"Run the judge's server."`
 	judgecli.Commands      `embed:""`
@@ -39,6 +37,9 @@ type grammar struct {
 	Status webcli.Status    `cmd:"" help:"Show the running server's address, and its set-up link."`
 	Doctor webcli.Doctor    `cmd:"" help:"Check that this machine can judge, and say how to fix what cannot. Exit status 1 if a check fails."`
 	Host   hostcli.Commands `embed:""`
+
+	Drill       webcli.Drill       `cmd:"" help:"Measure what this machine can carry under overload, or rehearse a contest."`
+	DrillServer webcli.DrillServer `cmd:"" hidden:""`
 }
 
 func main() {
@@ -62,11 +63,13 @@ func run() error {
 	}
 	var commands grammar
 	parser := kong.Must(&commands, kong.Name("gavel"), kong.Description("An online judge in one binary."),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Vars{"version": version.String()})
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
 	kongplete.Complete(parser)
 	args := os.Args[1:]
 	if len(args) == 0 {
 		args = []string{"--help"}
+	} else if args[0] == "--version" { // It is no flag of the root, since export has one of that name.
+		args[0] = "version"
 	}
 	command, err := parser.Parse(args)
 	if err != nil {

@@ -29,6 +29,9 @@ type Serve struct {
 	Listen       string `help:"The host and port to serve on (default: 127.0.0.1:8080)." placeholder:"ADDR" env:"GAVEL_LISTEN"`
 	SiteFlags    `embed:""`
 	ClusterFlags `embed:""`
+
+	// beside runs beside the server, and is not waited for. Only DrillServer sets it.
+	beside func(*service.Service)
 }
 
 // Help adds to the command's summary.
@@ -94,6 +97,9 @@ func (c Serve) Run(ctx context.Context, file config.File, loaded config.Settings
 		lead := cluster.lead(&site, svc, public.Addr())
 		tasks.Go(func() { lead(ctx) })
 		tasks.Go(func() { trimWhenIdle(ctx) })
+		if c.beside != nil {
+			go c.beside(svc)
+		}
 		tasks.Go(func() { systemd.Supervise(ctx, pulse(svc, settings.Server.Data)) })
 		return site.Serve(ctx, svc, public, local)
 	})

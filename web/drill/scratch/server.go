@@ -25,6 +25,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"gavel/judge"
+	"gavel/web/client"
 	"gavel/web/service"
 )
 
@@ -110,7 +111,7 @@ func (s *Server) awaitReady(ctx context.Context, p *process) (address string, er
 		if found := servingAt.FindStringSubmatch(p.output()); found != nil {
 			address = found[1]
 		}
-		return address != "" && s.call(ctx, http.MethodGet, "http://"+address+"/readyz", nil, nil) == nil
+		return address != "" && s.call(ctx, "", http.MethodGet, "http://"+address+"/readyz", nil, nil) == nil
 	})
 	return address, err
 }
@@ -136,10 +137,15 @@ func (s *Server) Ask(order Order) (r Reading, err error) {
 
 // Call makes a request of the API as the admin. in and out may be nil.
 func (s *Server) Call(ctx context.Context, method, path string, in, out any) error {
-	return s.call(ctx, method, "http://"+s.Address+"/api/v1"+path, in, out)
+	return s.CallAs(ctx, s.Admin, method, path, in, out)
 }
 
-func (s *Server) call(ctx context.Context, method, url string, in, out any) (err error) {
+// CallAs is Call with a token. A refusal wraps a *client.Error.
+func (s *Server) CallAs(ctx context.Context, token, method, path string, in, out any) error {
+	return s.call(ctx, token, method, "http://"+s.Address+"/api/v1"+path, in, out)
+}
+
+func (s *Server) call(ctx context.Context, token, method, url string, in, out any) (err error) {
 	var body []byte
 	if in != nil {
 		if body, err = json.Marshal(in); err != nil {
@@ -151,10 +157,10 @@ func (s *Server) call(ctx context.Context, method, url string, in, out any) (err
 		return err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	if s.Admin == "" {
+	if token == "" {
 		request.SetBasicAuth(service.AdminName, s.secret)
 	} else {
-		request.Header.Set("Authorization", "Bearer "+s.Admin)
+		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	reply, err := s.http.Do(request)
 	if err != nil {
@@ -163,7 +169,9 @@ func (s *Server) call(ctx context.Context, method, url string, in, out any) (err
 	defer reply.Body.Close()
 	switch body, err = io.ReadAll(reply.Body); {
 	case err == nil && reply.StatusCode >= http.StatusMultipleChoices:
-		return fmt.Errorf("the scratch server answered %s %s with %.300s", method, request.URL.Path, body)
+		refusal := &client.Error{Status: reply.StatusCode}
+		_ = json.Unmarshal(body, refusal) // or else the status has to do
+		return fmt.Errorf("%s %s on the scratch server: %w", method, request.URL.Path, refusal)
 	case err != nil || out == nil:
 		return err
 	}
