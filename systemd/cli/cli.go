@@ -3,20 +3,23 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/alecthomas/kong"
 
 	"gavel/judge/sandbox/cgroup"
 	"gavel/systemd"
 	"gavel/systemd/config"
+	"gavel/systemd/version"
 )
 
 // Commands is this package's part of the command-line grammar.
 type Commands struct {
-	Install    install    `cmd:"" help:"Install this binary as a systemd service, and start it. Run it again to upgrade."`
-	Uninstall  uninstall  `cmd:"" help:"Remove what install added. The data and the config file stay."`
-	Completion completion `cmd:"" help:"Print the completion script for a shell."`
-	Manual     manual     `cmd:"" help:"Print the manual page, for man -l -."`
+	Install    install      `cmd:"" help:"Install this binary as a systemd service, and start it. Run it again to upgrade."`
+	Uninstall  uninstall    `cmd:"" help:"Remove what install added. The data and the config file stay."`
+	Completion completion   `cmd:"" help:"Print the completion script for a shell."`
+	Manual     manual       `cmd:"" help:"Print the manual page, for man -l -."`
+	Version    printVersion `cmd:"" help:"Print the version, as --version does."`
 
 	Stage    stage    `cmd:"" hidden:"" help:"Write the files of a package beneath a folder."`
 	HandOver handOver `cmd:"" hidden:"" help:"As root, ready the service's cgroups and data folder for its user."`
@@ -36,6 +39,13 @@ func Load(file *config.File) (config.Settings, error) {
 		}
 	}
 	return settings, err
+}
+
+type printVersion struct{}
+
+func (printVersion) Run() error {
+	_, err := fmt.Println(version.String())
+	return err
 }
 
 type handOver struct{}

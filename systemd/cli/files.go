@@ -20,16 +20,12 @@ type file struct {
 
 // filesOf lists what an upgrade replaces and a removal takes away, beside the binary.
 func filesOf(l systemd.Layout, grammar *kong.Application) ([]file, error) {
-	zsh := "/zsh/site-functions/_gavel"
-	if l.Share == systemd.Packaged().Share {
-		zsh = "/zsh/vendor-completions/_gavel" // Debian's place; the .rpm links the other to it.
-	}
 	unit, err := l.Unit()
 	return []file{
 		{l.UnitPath(), unit, 0o644},
 		{l.Share + "/man/man1/gavel.1", manualPage(grammar), 0o644},
 		{l.Share + "/bash-completion/completions/gavel", completions["bash"], 0o644},
-		{l.Share + zsh, completions["zsh"], 0o644},
+		{l.Share + "/zsh/site-functions/_gavel", completions["zsh"], 0o644},
 		{l.Share + "/fish/vendor_completions.d/gavel.fish", completions["fish"], 0o644},
 	}, err
 }
