@@ -23,11 +23,11 @@ import (
 const largeTeams, largeProblems, largeSubmissions = 2000, 13, 100_000
 
 // fillContest stores the teams of contest 1 with their judged submissions, none to problem A, and returns their tokens.
-func fillContest(b *testing.B, dir string) []string {
+func fillContest(b *testing.B, dir string, teams, triesEach, tests int) []string {
 	b.Helper()
 	st, err := store.Open(dir)
 	check(b, err)
-	users, tokens := make([]*store.User, largeTeams), make([]string, largeTeams)
+	users, tokens := make([]*store.User, teams), make([]string, teams)
 	for i := range users {
 		users[i] = &store.User{Name: fmt.Sprint("team", i), Role: store.Student}
 	}
@@ -44,12 +44,13 @@ func fillContest(b *testing.B, dir string) []string {
 		writers.Go(func() (err error) {
 			random := rand.New(rand.NewPCG(1, uint64(i)))
 			tokens[i], err = st.AddCredential(store.Credential{User: u.ID})
-			for range largeSubmissions / largeTeams {
+			for range triesEach {
 				sub := store.Submission{
 					User: u.ID, Problem: fmt.Sprint("p", 1+random.IntN(largeProblems-1)), Language: "python", Event: "contest:1",
 					Time: start.Add(time.Duration(random.Int64N(int64(3 * time.Hour)))),
 				}
 				result := verdict.Result{Verdict: []verdict.Verdict{verdict.AC, verdict.WA, verdict.WA, verdict.TLE}[random.IntN(4)]}
+				result.Tests = slices.Repeat([]verdict.Test{{Name: "secret/1", Verdict: result.Verdict}}, tests)
 				err = errors.Join(err, st.AddSubmission(&sub, store.Source{}, &store.Entry{User: u.ID}, nil))
 				err = errors.Join(err, st.Finish(sub.ID, 0, result, 1, sub.Time))
 			}

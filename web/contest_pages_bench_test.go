@@ -79,7 +79,7 @@ func startLargeContest(b *testing.B) (_ *round, tokens []string) {
 	settings := object{"name": "Large", "start": time.Now().Add(-3 * time.Hour), "length": "5:00:00", "freeze": "1:00:00", "public": true, "problems": columns}
 	s.Admin.Do(post, contests, settings).Want(http.StatusCreated)
 	s.Stop()
-	tokens = fillContest(b, s.Data)
+	tokens = fillContest(b, s.Data, largeTeams, largeSubmissions/largeTeams, 0)
 	s.Start()
 	s.WaitReady()
 	return &round{Server: s, tb: b, path: contests + "/1"}, tokens

@@ -13,14 +13,10 @@ import (
 
 	"gavel/admit"
 	"gavel/web/api"
+	"gavel/web/relay"
 	"gavel/web/route"
 	"gavel/web/service"
 )
-
-// contentPolicy lets a page use nothing from elsewhere, and no script in its text.
-// Formulas are laid out by style attributes.
-const contentPolicy = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; " +
-	"base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
 
 type door struct {
 	running   context.Context // ends when the server stops
@@ -28,6 +24,7 @@ type door struct {
 	errorPage func(*route.Request, *route.Failure) error
 	prefix    route.Prefix
 	outbox    outbox
+	joined    *Joined // nil except on a joined node
 }
 
 // visit is one request on its way through the door.
@@ -35,12 +32,13 @@ type visit struct {
 	route.Request
 	route *route.Route
 	body  body
+	note  *relay.Note // nil unless a joined node sent it
 }
 
 func (d *door) handler(r route.Route) fiber.Handler {
 	page := !api.Owns(r.Path) && r.Dialect == nil
 	return func(c *fiber.Ctx) error {
-		v := &visit{Request: route.Request{Ctx: c, Prefix: d.prefix, Dialect: r.Dialect}, route: &r}
+		v := &visit{Request: route.Request{Ctx: c, Prefix: d.prefix, Dialect: r.Dialect}, route: &r, note: noteOf(c)}
 		v.body.open(c, r.Operation)
 		defer v.body.close()
 		defer d.seeOff(v)
@@ -70,7 +68,7 @@ func (d *door) unrouted(c *fiber.Ctx, cause error) error {
 func setSafetyHeaders(c *fiber.Ctx, page bool, op *service.Operation) {
 	c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
 	if page {
-		c.Set(fiber.HeaderContentSecurityPolicy, contentPolicy)
+		c.Set(fiber.HeaderContentSecurityPolicy, route.ContentPolicy)
 		c.Set(fiber.HeaderReferrerPolicy, "same-origin")
 	}
 	if op != service.OpStatic {
@@ -89,20 +87,31 @@ func safely(step func() error) (err error) {
 }
 
 func (d *door) serve(v *visit) error {
-	op := v.route.Operation
-	if op == service.OpStatic {
+	if d.joined != nil {
+		return d.serveJoined(v)
+	}
+	if v.route.Operation == service.OpStatic {
 		return v.route.Handle(&v.Request)
 	}
 	if err := checkOrigin(v.Ctx); err != nil && !v.Dialect.TakesOnlyTokens() {
 		return err
 	}
-	if err := d.identify(&v.Request, v.route.Public); err != nil {
+	if err := d.identify(v); err != nil {
 		return err
 	}
 	arrival, err := readArrival(v)
 	if err != nil {
 		return err
 	}
+	if v.note != nil {
+		return d.serveRelayed(v, arrival)
+	}
+	return d.admit(v, arrival)
+}
+
+// admit asks admission, and serves the request if it may.
+func (d *door) admit(v *visit, arrival service.Arrival) error {
+	op := v.route.Operation
 	if v.body.size < 0 && v.body.limit <= smallBody {
 		// A small body in chunks, too, must not trickle in while it holds a permit.
 		if err := v.body.readAll(); err != nil {
@@ -127,13 +136,16 @@ func run(ctx context.Context, v *visit, pass service.Pass, deadline time.Time) (
 		deadline = own
 	}
 	ctx, cancel := context.WithDeadline(ctx, deadline)
-	defer cancel()
 	v.SetUserContext(ctx)
+	done := func(ok bool) { // a stream outlives its handler, and keeps the context
+		pass.Done(ok)
+		cancel()
+	}
 	served, handedOver := false, false
 	defer func() {
 		setQuotaHeaders(v.Ctx, err, pass.Ticket)
 		if !handedOver {
-			pass.Done(served)
+			done(served)
 		}
 	}()
 
@@ -155,7 +167,7 @@ func run(ctx context.Context, v *visit, pass service.Pass, deadline time.Time) (
 		return err
 	}
 	handedOver = true
-	return stream(v, deadline, pass.Done)
+	return stream(v, deadline, done)
 }
 
 // stream sends what the request's Writer writes, and calls done when that ends.

@@ -16,6 +16,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"gavel/web/api"
+	"gavel/web/ccs"
 	"gavel/web/pages"
 	"gavel/web/servertest"
 )
@@ -222,7 +223,7 @@ func TestPermissions(t *testing.T) {
 		rows = append(rows, table(w)...)
 	}
 	var routes []string
-	for _, r := range append(api.Routes(nil), pages.New(nil).Routes()...) {
+	for _, r := range slices.Concat(api.Routes(nil), ccs.Routes(nil), pages.New(nil).Routes()) {
 		name := r.Method + " " + r.Path
 		routes = append(routes, name)
 		if !slices.ContainsFunc(rows, func(r row) bool { return r.route == name }) {

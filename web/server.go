@@ -19,6 +19,9 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"gavel/web/api"
+	"gavel/web/ccs"
+	"gavel/web/judge0"
+	"gavel/web/link"
 	"gavel/web/pages"
 	"gavel/web/route"
 	"gavel/web/service"
@@ -38,6 +41,11 @@ const (
 type Site struct {
 	Prefix route.Prefix
 	TLS    *tls.Config
+	// In a cluster, one of these is set.
+	Home   *Home
+	Joined *Joined
+	// Judge0, if it is not nil, is a further listener that has the Judge0 API at its root.
+	Judge0 net.Listener
 }
 
 // URL is the address of the site's root, on a listener at address.
@@ -58,7 +66,10 @@ func (s Site) URL(address net.Addr) string {
 func (s Site) Serve(ctx context.Context, svc *service.Service, listeners ...net.Listener) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	server := newApp(ctx, svc, s.Prefix).Server()
+	server := newApp(ctx, svc, s).Server()
+	if s.Judge0 != nil {
+		server.Handler, listeners = judge0.AtRoot(s.Judge0, server.Handler), append(listeners, s.Judge0)
+	}
 	ended := make(chan error, len(listeners))
 	for _, l := range listeners {
 		go func() { ended <- server.Serve(listener{l, stallTime, s.TLS}) }()
@@ -81,13 +92,15 @@ func (s Site) Serve(ctx context.Context, svc *service.Service, listeners ...net.
 func routes(svc *service.Service, site *pages.Pages) []route.Route {
 	return slices.Concat(
 		api.Routes(svc),
+		ccs.Routes(svc),
+		judge0.Routes(svc),
 		site.Routes(),
 	)
 }
 
-func newApp(ctx context.Context, svc *service.Service, prefix route.Prefix) *fiber.App {
+func newApp(ctx context.Context, svc *service.Service, s Site) *fiber.App {
 	site := pages.New(svc)
-	d := &door{running: ctx, service: svc, errorPage: site.Error, prefix: prefix}
+	d := &door{running: ctx, service: svc, errorPage: site.Error, prefix: s.Prefix, joined: s.Joined}
 	d.outbox.room, d.outbox.readers = outboxRoom, map[string]*readerReplies{}
 	app := fiber.New(fiber.Config{
 		Immutable:                    true,
@@ -108,8 +121,11 @@ func newApp(ctx context.Context, svc *service.Service, prefix route.Prefix) *fib
 			app.Head(r.Path, d.handler(r))
 		}
 	}
+	if s.Home != nil {
+		app.Get(link.Path, d.acceptLinks(s.Home))
+	}
 	app.Server().HeaderReceived = readAhead
-	app.Server().Handler = underPrefix(prefix, app.Handler()) // Handler builds the routing tree, as Listen would
+	app.Server().Handler = underPrefix(s.Prefix, app.Handler()) // Handler builds the routing tree, as Listen would
 	return app
 }
 

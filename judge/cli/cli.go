@@ -34,6 +34,7 @@ type status int
 const (
 	Rejected      status = 1
 	CouldNotJudge status = 2
+	Withheld      status = 3
 )
 
 func (s status) Error() string { return "" }

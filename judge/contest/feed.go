@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"strconv"
-	"time"
 )
 
 // Feed is a whole contest, as an event feed of the ICPC Contest API tells it.
@@ -15,33 +14,13 @@ type Feed struct {
 	Problems []FeedProblem
 	Teams    []Team
 	Attempts []Attempt
-
-	// The rest is written and not read.
-	Languages []FeedLanguage
-	Medals    Medals
-	// Thawed and Finalized are zero until that has happened.
-	Thawed, Finalized time.Time
 }
 
 // FeedProblem is a problem in a feed.
 type FeedProblem struct {
-	ID        string  `json:"id"`
-	Label     string  `json:"label"`
-	Name      string  `json:"name"`
-	Ordinal   int     `json:"ordinal"`
-	RGB       string  `json:"rgb,omitempty"`
-	Color     string  `json:"color,omitempty"`
-	TimeLimit float64 `json:"time_limit,omitempty"` // in seconds
-	Tests     int     `json:"test_data_count"`
-	MaxScore  float64 `json:"max_score,omitempty"`
-}
-
-// FeedLanguage is a language in a feed.
-type FeedLanguage struct {
-	ID                 string   `json:"id"`
-	Name               string   `json:"name"`
-	EntryPointRequired bool     `json:"entry_point_required"`
-	Extensions         []string `json:"extensions"` // without the dot
+	ID, Label, Name string
+	Ordinal         int
+	RGB, Color      string
 }
 
 // Setup is that of the final standings, with no freeze.

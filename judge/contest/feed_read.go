@@ -139,10 +139,10 @@ func (f *Feed) readAttempts(o *objects) error {
 	return nil
 }
 
-// judgementTypes are our verdicts in a feed, whose "RE" means "rejected".
-var judgementTypes = []struct {
-	verdict  verdict.Verdict
-	id, name string
+// JudgementTypes are our verdicts in a feed, whose "RE" means "rejected".
+var JudgementTypes = []struct {
+	Verdict  verdict.Verdict
+	ID, Name string
 }{
 	{verdict.AC, "AC", "Accepted"}, {verdict.WA, "WA", "Wrong Answer"}, {verdict.TLE, "TLE", "Time Limit Exceeded"},
 	{verdict.MLE, "MLE", "Memory Limit Exceeded"}, {verdict.OLE, "OLE", "Output Limit Exceeded"},
@@ -153,9 +153,9 @@ var judgementTypes = []struct {
 // meaning follows what the feed declares of a judgement type, and otherwise its id.
 func meaning(id word, declared *object) (v verdict.Verdict, free bool) {
 	v, declared = verdict.WA, cmp.Or(declared, &object{})
-	for _, t := range judgementTypes {
-		if t.id == string(id) {
-			v = t.verdict
+	for _, t := range JudgementTypes {
+		if t.ID == string(id) {
+			v = t.Verdict
 		}
 	}
 	switch {

@@ -5,10 +5,8 @@ import (
 	"compress/gzip"
 	"strings"
 	"testing"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
-	"pgregory.net/rapid"
 
 	"gavel/judge/contest"
 )
@@ -89,23 +87,4 @@ func TestABadFeedIsRefusedWithItsCause(t *testing.T) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
-}
-
-func TestAWrittenFeedGivesTheSameStandings(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		setup, list := anyContest(t)
-		if setup.Freeze = 0; setup.Rules.Kind != contest.ICPC {
-			setup.Rules = contest.Rules{Kind: contest.IOI, BestSubmission: true} // a feed has no subtasks
-		}
-		start := time.Date(2030, 1, 1, 9, 0, 0, 0, time.UTC)
-		feed := contest.Feed{
-			ID: "c", Rules: setup.Rules, Clock: contest.Clock{Start: start, Length: setup.Length}, Teams: setup.Teams, Attempts: list,
-			Problems: []contest.FeedProblem{{ID: "A"}, {ID: "B", Ordinal: 1}},
-		}
-		var written bytes.Buffer
-		same(t, "writing", feed.Write(&written, start.Add(time.Hour)), nil)
-		read, err := contest.ReadFeed(&written)
-		same(t, "reading", err, nil)
-		same(t, "rows", contest.NewBoard(read.Setup(), read.Attempts).All(), contest.NewBoard(setup, list).All())
-	})
 }

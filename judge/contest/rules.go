@@ -4,7 +4,7 @@
 // A Clock turns instants into contest time. A Board folds Attempts into ranked
 // Rows, one attempt at a time, and its result depends only on the latest state
 // of each attempt, never on the order in which they came. A Feed is a whole
-// contest in the terms of the ICPC Contest API. docs/scoring.md has the rules.
+// contest as read from an event feed, which package clics writes. docs/scoring.md has the rules.
 package contest
 
 import (
@@ -69,6 +69,8 @@ type Cell struct {
 	// Minute is when it was solved.
 	Minute int     `json:"minute,omitempty"`
 	Score  float64 `json:"score,omitempty"`
+	// Improved is the minute in which Score last rose.
+	Improved int `json:"-"`
 	// First marks the first solve of the problem.
 	First bool `json:"first,omitempty"`
 
@@ -95,15 +97,19 @@ func (r Rules) cell(attempts []*Attempt) Cell {
 		if c.count(a); a.Pending() {
 			continue
 		}
-		c.Score = max(c.Score, a.Score)
-		if r.BestSubmission {
+		if a.Score > c.Score && (r.BestSubmission || a.Subtasks == nil) {
+			c.Improved = int(a.Time / time.Minute)
+		}
+		if c.Score = max(c.Score, a.Score); r.BestSubmission {
 			continue
 		}
 		for name, score := range a.Subtasks {
 			if best == nil {
 				best = make(map[string]float64, len(a.Subtasks))
 			}
-			best[name] = max(best[name], score)
+			if score > best[name] {
+				best[name], c.Improved = score, int(a.Time/time.Minute)
+			}
 		}
 	}
 	var millionths int64 // whole numbers add up alike in any order

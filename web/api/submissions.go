@@ -143,10 +143,11 @@ func (a api) source(r *route.Request, id uint64, q sourceQuery) (none, error) {
 		return none{}, r.Send(files[0].Data)
 	}
 	r.Download(fmt.Sprintf("%d.zip", id))
-	return none{}, writeZip(r, files)
+	return none{}, WriteZip(r, files)
 }
 
-func writeZip(w io.Writer, files []store.SourceFile) error {
+// WriteZip packs a submission's files.
+func WriteZip(w io.Writer, files []store.SourceFile) error {
 	archive := zip.NewWriter(w)
 	for _, f := range files {
 		entry, err := archive.CreateHeader(&zip.FileHeader{Name: f.Name, Method: zip.Store})

@@ -28,6 +28,8 @@ type Operation struct {
 	staff bool
 	// graded means that an event may raise it to the critical class.
 	graded bool
+	// unplaced means that its path names no event, so the caller's most urgent one serves.
+	unplaced bool
 }
 
 const (
@@ -66,6 +68,11 @@ var (
 	OpManage = &Operation{Name: "manage", BodyLimit: 512 << 10, Timeout: quick, class: admit.Interactive, kind: admit.Write, staff: true}
 	// OpContestWrite is a change within a contest, whose jury need not be teachers.
 	OpContestWrite = &Operation{Name: "contest-write", BodyLimit: 256 << 10, Timeout: quick, class: admit.Interactive, kind: admit.Write, graded: true}
+	// OpLookUp is the read with which a client finds where to submit, and OpPrint prints in the caller's contest.
+	OpLookUp = &Operation{Name: "read", Timeout: quick, class: admit.Interactive, kind: admit.Read, graded: true, unplaced: true}
+	OpPrint  = &Operation{Name: "contest-write", BodyLimit: 256 << 10, Timeout: quick, class: admit.Interactive, kind: admit.Write, graded: true, unplaced: true}
+	// OpFollow reads a contest's event feed as it grows.
+	OpFollow = &Operation{Name: "follow", Timeout: 24 * time.Hour, class: admit.Interactive, kind: admit.Read}
 	// OpContestImport uploads a contest's files or an event feed, and OpContestExport downloads from a contest.
 	OpContestImport = &Operation{
 		Name: "contest-import", BodyLimit: 1 << 30, Timeout: time.Hour, Streams: true,
@@ -92,6 +99,43 @@ type Arrival struct {
 	Deadline time.Time
 	// Retry means that the caller says this is not its first attempt.
 	Retry bool
+
+	// Standing, on a joined node, is what home has said of the caller.
+	Standing *Standing
+	// Prepaid, on a home node, means that another has charged the request and admitted it in Class.
+	Prepaid bool
+	Class   admit.Class
+}
+
+// Standing is the terms on which a caller's request is admitted.
+type Standing struct {
+	Subject admit.Subject
+	Class   admit.Class
+	// Undecided has a joined node leave the quota to home.
+	Undecided bool `json:"-"`
+}
+
+// Standing decides from memory whether the caller may ask admission at all, and as whom.
+func (s *Service) Standing(c Caller, a Arrival) (Standing, error) {
+	if a.Standing != nil {
+		return *a.Standing, nil
+	}
+	op := a.Operation
+	if op.class != admit.SignIn {
+		if err := s.checkSeat(c.User, c.Address); err != nil {
+			return Standing{}, err
+		}
+	}
+	if op.staff {
+		if err := c.mustBeTeacher(); err != nil {
+			return Standing{}, err
+		}
+	}
+	class, tenant := s.terms(c, op, a.Event, time.Now())
+	if a.Prepaid && a.Class == admit.Critical {
+		class = a.Class // though its deadline may have passed on the way
+	}
+	return Standing{Subject: c.subject(op, tenant), Class: class}, nil
 }
 
 // Pass is a request's right to run.
@@ -111,31 +155,29 @@ func (p Pass) Done(ok bool) {
 // take the context that it returns.
 func (s *Service) Admit(ctx context.Context, c *Caller, a Arrival) (context.Context, Pass, error) {
 	op := a.Operation
-	if op.class != admit.SignIn {
-		if err := s.checkSeat(c.User, c.Address); err != nil {
-			return nil, Pass{}, err
-		}
+	standing, err := s.Standing(*c, a)
+	if err != nil {
+		return nil, Pass{}, err
 	}
-	if op.staff {
-		if err := c.mustBeTeacher(); err != nil {
-			return nil, Pass{}, err
-		}
+	request := admit.Request{
+		Subject: standing.Subject, Class: standing.Class, Kind: op.kind, Needs: op.needs, Cost: 1,
+		Deadline: a.Deadline, Retry: a.Retry, Prepaid: a.Prepaid,
 	}
-	class, tenant := s.terms(*c, op, a.Event, time.Now())
-	request := admit.Request{Subject: c.subject(op, tenant), Class: class, Kind: op.kind, Needs: op.needs, Cost: 1, Deadline: a.Deadline, Retry: a.Retry}
 	if op.Streams {
 		request.Cost = streamCost
 	} else if a.BodySize >= largeBody {
 		request.Needs, request.Cost = admit.Uploads, int(a.BodySize/largeBody)
 	}
-	if op.kind == admit.Submit && c.Key != "" {
+	repeat := standing.Undecided
+	if op.kind == admit.Submit && op != OpQueueRuns && c.Key != "" && a.Standing == nil {
 		if err := s.claimKey(ctx, c); err != nil {
 			return nil, Pass{}, err
 		}
-		if c.claim.First != 0 {
-			// A repeat starts no judging, is never shed, and like a service has no quota.
-			request.Kind, request.Role = admit.View, admit.ServiceRole
-		}
+		repeat = c.claim.First != 0
+	}
+	if repeat {
+		// A repeat starts no judging, is never shed, and like a service has no quota.
+		request.Kind, request.Role = admit.View, admit.ServiceRole
 	}
 	ticket, refusal := s.gate.Enter(ctx, request)
 	if refusal != nil {

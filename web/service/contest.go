@@ -103,12 +103,7 @@ type ContestList struct {
 
 // Contests lists the public contests, and those in which the caller has a role.
 func (s *Service) Contests(c Caller, page Page) ContestList {
-	var visits []visit
-	for p := range s.plans {
-		if v := p.visitAt(c, time.Now()); v.role != AsVisitor || p.Public {
-			visits = append(visits, v)
-		}
-	}
+	visits := s.visits(c)
 	slices.Reverse(visits)
 	return ContestList{mapped(paged(visits, page), visit.view), len(visits)}
 }

@@ -194,12 +194,13 @@ func (v visit) mustTakeWork() error {
 	return nil
 }
 
-// chooseLanguage holds a source to the contest's languages. One that names none gets the first that reads its files.
+// chooseLanguage holds a source to the contest's languages. One that names none gets the first that reads its files:
+// a guess that came with the verdict would show the public when a frozen submission was judged.
 func (p *plan) chooseLanguage(problemID string, source *judge.Source) error {
 	s := p.room.service
 	record, _ := s.store.Problem(problemID)
 	content, err := s.store.Version(problemID, record.Version)
-	if err != nil || content.OutputOnly || len(p.Languages) == 0 {
+	if err != nil || content.OutputOnly || len(p.Languages) == 0 && source.Language != "" {
 		return err
 	}
 	named, _ := s.judge.Language(source.Language) // an unknown one is refused below

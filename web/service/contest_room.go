@@ -22,6 +22,8 @@ type plan struct {
 	members map[uint64]*store.Member
 	teams   map[string]*contest.Team
 	labels  map[string]string // by problem id
+	// groupIDs and organizationIDs are those of the imported files, by name.
+	groupIDs, organizationIDs map[string]string
 	// extra is how long after the end its last team ends.
 	extra time.Duration
 }
@@ -29,10 +31,11 @@ type plan struct {
 // room is a contest's standings in memory. They are read from the store on first
 // use, kept up by each verdict, and computed afresh when the plan changes.
 type room struct {
-	service *Service
-	current atomic.Pointer[plan]
-	pages   renderings
-	checks  sync.Map // by checkKey, a SolutionCheck
+	service   *Service
+	current   atomic.Pointer[plan]
+	pages     renderings
+	checks    sync.Map // by checkKey, a SolutionCheck
+	chronicle chronicle
 	// desk is held by a change to papers that depends on the others.
 	desk sync.Mutex
 
@@ -43,6 +46,8 @@ type room struct {
 	built        *plan
 	runs         map[uint64]time.Time
 	jury, public *contest.Board
+	// noted has a submission's id for each change since the boards were built.
+	noted []uint64
 }
 
 // entry is as much of a submission as a contest needs.
@@ -80,6 +85,8 @@ func (s *Service) plan(id uint64) *plan {
 		})
 	}
 	p.extra = contest.MostExtra(p.roster.Teams)
+	p.groupIDs = idsByName(p.roster.Groups, func(g store.Group) string { return g.Name })
+	p.organizationIDs = idsByName(p.roster.Organizations, func(name string) string { return name })
 	for i, m := range main.Roster.Members {
 		p.members[m.User] = &main.Roster.Members[i]
 	}
@@ -129,12 +136,14 @@ const (
 	juryBoard    = "jury"
 	publicBoard  = "public"
 	virtualBoard = "virtual"
+	// feedTopic changes with anything. Event feeds tell no reader that it did.
+	feedTopic = "feed"
 )
 
 func (p *plan) topic(name string) string { return fmt.Sprint("contest:", p.ID, ":", name) }
 
 func (p *plan) announce(topics ...string) {
-	for _, name := range topics {
+	for _, name := range append(topics, feedTopic) {
 		p.room.service.live.announce(p.topic(name))
 	}
 }
@@ -154,7 +163,7 @@ func (p *plan) inRoom(use func(*plan, *room)) error {
 }
 
 func (r *room) buildLocked(p *plan) error {
-	r.built = nil
+	r.built, r.noted = nil, nil
 	if !r.loaded {
 		var subs []store.Submission
 		if err := r.service.store.EachSubmission(store.Filter{Event: p.Event()}, func(sub store.Submission) { subs = append(subs, sub) }); err != nil {
@@ -243,6 +252,8 @@ func (p *plan) note(e entry) error {
 		default:
 			e = r.entries[at]
 		}
+		r.noted = append(r.noted, e.id)
+		p.announce()
 		a := r.attemptLocked(p, &e)
 		juryChanged := r.jury.Put(a)
 		publicChanged := juryChanged

@@ -189,17 +189,22 @@ func (s *Service) RenderStandings(c Caller, id uint64, q StandingsQuery, form st
 	if err != nil {
 		return nil, BoardState{}, err
 	}
-	state, limit := w.state(), standingsPage
+	limit := standingsPage
 	if q.Limit > 0 {
 		limit = q.size()
 	}
-	page := w.room.pages.find(renderingKey{state.Audience, fmt.Sprintf("%.300s", q.Category), strings.Clone(form), max(q.Offset, 0), limit})
+	return w.rendered(q.Category, max(q.Offset, 0), limit, form, render)
+}
+
+func (w viewer) rendered(category string, offset, limit int, form string, render func(Standings) ([]byte, error)) ([]byte, BoardState, error) {
+	state := w.state()
+	page := w.room.pages.find(renderingKey{state.Audience, fmt.Sprintf("%.300s", category), strings.Clone(form), offset, limit})
 	page.mu.Lock()
 	defer page.mu.Unlock()
 	// A page that was made while this caller waited for the lock is new enough.
 	if page.state != state && page.made.Before(w.now) {
 		made := time.Now()
-		standings, err := w.standings(q.Category, max(q.Offset, 0), limit)
+		standings, err := w.standings(category, offset, limit)
 		if err != nil {
 			return nil, state, err
 		}
@@ -207,6 +212,7 @@ func (s *Service) RenderStandings(c Caller, id uint64, q StandingsQuery, form st
 		if err != nil {
 			return nil, state, err
 		}
+		w.room.service.drag(time.Since(made))
 		page.body, page.state, page.made = body, standings.BoardState, made
 	}
 	return page.body, page.state, nil

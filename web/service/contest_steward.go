@@ -247,12 +247,20 @@ func (p *plan) adapt(original *problem.Problem) *problem.Problem {
 
 // asInContest gives a custom run the flags and time factors of a running contest in which the caller has the problem.
 func (s *Service) asInContest(c Caller, id string, content *problem.Problem) *problem.Problem {
-	for p := range s.plans {
-		if v := p.visitAt(c, time.Now()); p.labels[id] != "" && (v.role == AsTeam && v.phase() == contest.Running || v.virtualPhase() == contest.Running) {
-			return p.adapt(content)
-		}
+	if p := s.runningContest(c, id); p != nil {
+		return p.adapt(content)
 	}
 	return content
+}
+
+// runningContest is the one in which the caller is working on a problem, or nil.
+func (s *Service) runningContest(c Caller, problem string) *plan {
+	for p := range s.plans {
+		if v := p.visitAt(c, time.Now()); p.labels[problem] != "" && (v.role == AsTeam && v.phase() == contest.Running || v.virtualPhase() == contest.Running) {
+			return p
+		}
+	}
+	return nil
 }
 
 func (s contests) stored(id string, sub store.Submission) {

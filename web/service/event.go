@@ -38,6 +38,9 @@ func (s *Service) terms(c Caller, op *Operation, event string, now time.Time) (a
 	if op.class == admit.Control && !c.IsAdmin() {
 		return admit.Interactive, c.tenant()
 	}
+	if op.unplaced && c.User != nil {
+		event = s.urgentEvent(c, now)
+	}
 	steward, id := s.stewardOf(event)
 	if steward == nil || c.User == nil {
 		return op.class, c.tenant()

@@ -1,0 +1,121 @@
+package service
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"gavel/admit"
+	"gavel/judge/contest/clics"
+	"gavel/store"
+)
+
+const (
+	// keepAlive is the longest silence of a feed. It is also how soon a reader that has left, or lost its credential, is dropped.
+	keepAlive = 10 * time.Second
+	// feedPace gathers a burst of changes into one round for each reader.
+	feedPace = 50 * time.Millisecond
+)
+
+// ContestFeed returns a function that writes the contest so far as an event feed, for the jury and feed accounts.
+// It has frozen verdicts, but no account, source or private message, so it can be published after the thaw.
+func (s *Service) ContestFeed(c Caller, id uint64) (func(io.Writer) error, error) {
+	v, err := s.enter(c, id, ContestRole.SeesThrough)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := v.contestObjects()
+	return func(w io.Writer) error {
+		_, err := objects.Feed(clics.Reader{Rights: objects.Reader.Rights &^ clics.Judges}, "").WriteTo(w)
+		return err
+	}, err
+}
+
+// FollowContest returns a function that writes the caller's event feed, from its start or after the
+// event with a token. That returns when the contest is complete, ctx ends or the caller loses a right.
+func (s *Service) FollowContest(ctx context.Context, c Caller, id uint64, token string) (func(io.Writer) error, error) {
+	objects, err := s.ContestObjects(c, id)
+	if err != nil {
+		return nil, err
+	}
+	f := follower{Service: s, caller: c, contest: id, objects: objects, feed: objects.Feed(objects.Reader, token)}
+	if f.feed == nil {
+		return nil, Errorf(Malformed, "This since_token is unknown or has expired. Read the feed from its start.")
+	}
+	if _, err := s.gate.Hold(ctx, admit.Live, 1); err != nil { // until the request is done
+		return nil, err
+	}
+	return func(w io.Writer) error { return f.follow(ctx, w) }, nil
+}
+
+type follower struct {
+	*Service
+	caller  Caller
+	contest uint64
+	objects ContestObjects
+	feed    *clics.Feed
+}
+
+func (f *follower) follow(ctx context.Context, w io.Writer) error {
+	// The beat takes no notice of changes, whose moments the reader may have no right to.
+	beat := time.NewTicker(keepAlive)
+	defer beat.Stop()
+	for due := true; ctx.Err() == nil; {
+		v, err := f.enter(f.caller, f.contest, anyRole)
+		if err != nil || due && !f.stillSignedIn(v.caller) {
+			return nil //nolint:nilerr // the feed ends, and the reader's next request is told why
+		}
+		changed := f.live.current(v.topic(feedTopic)).changed
+		if f.plan(f.contest) != v.plan { // it changed before anyone listened
+			continue
+		}
+		if goOn, err := f.catchUp(v, w, due); !goOn || err != nil {
+			return err
+		}
+		phase, cancel := v.untilNextPhase(ctx)
+		select {
+		case <-beat.C:
+			due = true
+		case <-changed:
+			due = false
+			time.Sleep(feedPace)
+		case <-phase.Done():
+			due = false
+		}
+		cancel()
+	}
+	return nil
+}
+
+// catchUp writes what is new or, if a sign of life is due, a bare line end.
+func (f *follower) catchUp(v visit, w io.Writer, due bool) (goOn bool, _ error) {
+	now, err := v.contestObjects()
+	if err != nil || !now.Reader.Covers(f.objects.Reader) {
+		return false, err
+	}
+	if now.Reader != f.objects.Reader {
+		f.objects.Reader = now.Reader
+		f.feed.Widen(now.Reader)
+	}
+	last := f.objects.Ended() || now.Log != f.objects.Log
+	written, err := f.feed.WriteTo(w)
+	if err == nil && written == 0 && due {
+		_, err = w.Write([]byte("\n"))
+	}
+	return !last, err
+}
+
+// stillSignedIn reports whether what named the caller would do so again.
+func (s *Service) stillSignedIn(c Caller) bool {
+	if c.User == nil || c.User.ID == 0 {
+		return true
+	}
+	user := s.store.User(c.User.ID)
+	if user.Role != c.User.Role || s.checkSeat(user, c.Address) != nil {
+		return false
+	}
+	if c.Credential == "" {
+		return user.PasswordHash == c.User.PasswordHash
+	}
+	return len(s.store.Credentials(func(other store.Credential) bool { return other.ID == c.Credential })) > 0
+}
