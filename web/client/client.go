@@ -46,15 +46,24 @@ type Client struct {
 	http    http.Client
 }
 
+// Address spells out a server's address, so that two spellings of one compare equal.
+func Address(server string) (string, error) {
+	if !strings.Contains(server, "://") {
+		server = "http://" + server
+	}
+	u, err := url.Parse(server)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || u.RawQuery+u.Fragment != "" {
+		return "", errors.New("a server's address looks like http://localhost:8080, with no name, password or query in it")
+	}
+	u.Host = strings.ToLower(u.Host)
+	return strings.TrimRight(u.String(), "/"), nil
+}
+
 // New checks the server's address and makes a Client.
-func New(o Options) (*Client, error) {
-	if !strings.Contains(o.Server, "://") {
-		o.Server = "http://" + o.Server
+func New(o Options) (_ *Client, err error) {
+	if o.Server, err = Address(o.Server); err != nil {
+		return nil, err
 	}
-	if u, err := url.Parse(o.Server); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, fmt.Errorf("%q is not a server's address, such as http://localhost:8080", o.Server)
-	}
-	o.Server = strings.TrimRight(o.Server, "/")
 	o.Deadline, o.Timeout = cmp.Or(o.Deadline, time.Minute), cmp.Or(o.Timeout, 15*time.Second)
 	o.Budget = cmp.Or(o.Budget, new(Budget))
 	return &Client{options: o, http: http.Client{
@@ -86,9 +95,24 @@ type request struct {
 	wait         time.Duration // that the server may hold a long poll for
 }
 
-// Get reads any path of the API into out.
+// Get reads any path of the API into out. A *[]byte takes the reply as it is.
 func (c *Client) Get(ctx context.Context, path string, out any) error {
 	return c.get(ctx, request{method: http.MethodGet, path: path}, out)
+}
+
+// runWait is how long a server may work on a request with a body, such as a custom run.
+const runWait = 2 * time.Minute
+
+// Do makes any request that is harmless to repeat. in and out are JSON, and may be nil.
+func (c *Client) Do(ctx context.Context, method, path string, in, out any) (err error) {
+	r := request{method: method, path: path}
+	if in != nil {
+		r.wait = runWait
+		if r.body, err = json.Marshal(in); err != nil {
+			return err
+		}
+	}
+	return c.get(ctx, r, out)
 }
 
 func (c *Client) get(ctx context.Context, r request, out any) error {
@@ -122,6 +146,12 @@ func (c *Client) send(ctx context.Context, r request, attempt int, out any) erro
 		return &linkError{err}
 	case reply.StatusCode >= http.StatusMultipleChoices:
 		return replyError(reply, text)
+	case out == nil:
+		return nil
+	}
+	if raw, ok := out.(*[]byte); ok {
+		*raw = text
+		return nil
 	}
 	if err := json.Unmarshal(text, out); err != nil {
 		return fmt.Errorf("%s did not answer like a gavel server: %w", req.URL.Host, err)

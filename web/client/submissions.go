@@ -37,8 +37,21 @@ type Draft struct {
 	Language string `json:"language,omitempty"`
 	Files    []File `json:"files"`
 	Entry    string `json:"entry,omitempty"`
+	// Contest or Assignment, if set, is the one that it is for.
+	Contest    uint64 `json:"-"`
+	Assignment uint64 `json:"-"`
 	// Key makes a repeat harmless. A random one is used if it is empty.
 	Key string `json:"-"`
+}
+
+func (d Draft) path() string {
+	switch {
+	case d.Contest != 0:
+		return fmt.Sprintf("/api/v1/contests/%d/submissions", d.Contest)
+	case d.Assignment != 0:
+		return fmt.Sprintf("/api/v1/assignments/%d/submissions", d.Assignment)
+	}
+	return submissionsPath
 }
 
 // Submission is the server's record of one.
@@ -48,6 +61,8 @@ type Submission struct {
 	Status         string `json:"status"`
 	Position       int    `json:"position,omitempty"`
 	ExpectedWaitMS int64  `json:"expected_wait_ms,omitempty"`
+	// Withheld means that it is done, but its result is secret for now.
+	Withheld bool `json:"withheld,omitempty"`
 	// Result is whole once it is done. Until then it has only the tests so far.
 	verdict.Result
 }
@@ -76,7 +91,7 @@ func (c *Client) Submit(ctx context.Context, d Draft) (Submission, error) {
 		return Submission{}, err
 	}
 	key := cmp.Or(d.Key, rand.Text())
-	post := request{method: http.MethodPost, path: submissionsPath, body: body, key: key}
+	post := request{method: http.MethodPost, path: d.path(), body: body, key: key}
 	lookUp := request{method: http.MethodGet, path: submissionsPath + "/by-key?key=" + url.QueryEscape(key)}
 	var s Submission
 	unclear := false
