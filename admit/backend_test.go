@@ -157,17 +157,20 @@ func TestADearRequestMayOverdrawAFullBucket(t *testing.T) {
 func TestAGlobalLimitHoldsWithinTwoPercent(t *testing.T) {
 	const rate, lasts = 100, 20 * time.Second
 	for name, c := range map[string]struct {
-		burst   int
-		offered float64 // times the rate
-		skewed  bool    // nine tenths are one user's, at one node
+		burst     int
+		offered   float64 // times the rate
+		skewed    bool    // nine tenths are one user's, at one node
+		userQuota bool
 	}{
 		"even":          {burst: 100, offered: 3},
 		"barely over":   {burst: 100, offered: 1.1},
 		"skewed":        {burst: 100, offered: 3, skewed: true},
+		"a flooder":     {burst: 100, offered: 10, skewed: true, userQuota: true},
 		"a small burst": {burst: 20, offered: 3, skewed: true},
 	} {
 		s := Settings{Rules: noQuotas()}
 		s.Rules["all"] = Rule{On: []string{"read"}, Rate: rate, Burst: c.burst}
+		s.Rules["read"] = Rule{Off: !c.userQuota}
 		t.Run(name, func(t *testing.T) {
 			eachBackend(t, func(t *testing.T, shared Shared) {
 				synctest.Test(t, func(t *testing.T) {

@@ -19,17 +19,28 @@ type denyCache struct {
 	db *buntdb.DB
 	// hints holds the latest expiry among the entries whose hashes end alike, so
 	// that a caller who was not refused takes no lock here.
-	hints [4096]atomic.Int64
+	hints [4096]hint
 }
 
-func (c *denyCache) hint(hash uint64) *atomic.Int64 { return &c.hints[hash>>1%uint64(len(c.hints))] }
+type hint struct {
+	until atomic.Int64
+	hash  atomic.Uint64
+}
+
+func (c *denyCache) hint(hash uint64) *hint { return &c.hints[hash>>1%uint64(len(c.hints))] }
 
 // lookUp gives the time until a denied bucket is worth asking again, or 0.
 func (c *denyCache) lookUp(now time.Duration, hash uint64) time.Duration {
-	if c.hint(hash).Load() <= int64(now) {
+	if c.hint(hash).until.Load() <= int64(now) {
 		return 0
 	}
 	return c.read(now, hash)
+}
+
+// lately says that a bucket was still denied a second ago. It may miss one.
+func (c *denyCache) lately(now time.Duration, hash uint64) bool {
+	h := c.hint(hash)
+	return h.hash.Load() == hash && h.until.Load() > int64(now-denyFor)
 }
 
 func (c *denyCache) read(now time.Duration, hash uint64) time.Duration {
@@ -56,7 +67,8 @@ func (c *denyCache) add(now time.Duration, b *Bucket, wait time.Duration) time.D
 		if n, err := tx.Len(); n >= mostDenied {
 			return err
 		}
-		c.hint(hash).Store(int64(now + denyFor))
+		c.hint(hash).until.Store(int64(now + denyFor))
+		c.hint(hash).hash.Store(hash)
 		_, _, err := tx.Set(pack(hash), pack(uint64(now+lasts), uint64(now+again)), &buntdb.SetOptions{Expires: true, TTL: denyFor})
 		return err
 	})

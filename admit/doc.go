@@ -3,6 +3,7 @@
 // It asks two questions. Quota: has this caller had its share? Token buckets
 // answer it, with a 429. Capacity: can this machine finish more work in time?
 // Permits and queues that are sized by their deadlines answer it, with a 503.
+// In a cluster, what a node's own buckets allow is put to the [Shared] ones too.
 //
 // A server meets three actors, all reached through one [Gate]:
 //

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// Backend keeps token buckets. It cannot fail: one that has lost its state lets
+// Backend keeps token buckets. It cannot fail: one that cannot tell lets
 // the caller through. now is the Gate's steady clock, which a backend with a
 // clock of its own may ignore.
 type Backend interface {
@@ -47,6 +47,8 @@ type Bucket struct {
 	parts [byTenant + 1]string
 	// extra is the tokens wanted by a request that has one already; 0 asks for that first one.
 	extra int
+	// Flooding says that the caller has just been refused, and will likely ask for all that it can get.
+	Flooding bool
 }
 
 // Crowded says that many callers draw on the bucket.

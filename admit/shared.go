@@ -81,6 +81,7 @@ func (g *Gate) spendAll(now time.Duration, rules []*rule, s *Subject, extra int,
 			continue
 		}
 		b.locate(r, s)
+		b.Flooding = b.Flooding || extra == 0 && !b.Crowded() && q.denied.lately(now, b.hash)
 		d := q.shared.Take(now, b, deadline-g.now())
 		switch {
 		case !d.OK:

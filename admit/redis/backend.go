@@ -10,6 +10,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -36,7 +37,8 @@ type Backend struct {
 	keys    atomic.Int64
 	pipe    *pipe
 	spares  spares
-	surveys singleflight.Group
+
+	surveys, stockUps singleflight.Group
 
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -106,8 +108,10 @@ func (b *Backend) Take(_ time.Duration, bucket admit.Bucket, patience time.Durat
 		return unanswered
 	}
 	s, deadline := b.split(bucket), time.Now().Add(patience)
-	if d, ok := b.spares.take(s.spare()); ok {
-		return d
+	for more := true; more; more = s.Flooding && b.stockUp(s, deadline) {
+		if d, ok := b.spares.take(s.spare()); ok {
+			return d
+		}
 	}
 	part := rand.IntN(s.parts)
 	for round := 1; ; round++ {
@@ -125,6 +129,28 @@ func (b *Backend) Take(_ time.Duration, bucket admit.Bucket, patience time.Durat
 		}
 		part = d.Part
 	}
+}
+
+// stockUp takes up to half a second's tokens at once as spares, so that a flooder
+// costs a few calls a second whatever its quota. Callers at one moment share one try.
+func (b *Backend) stockUp(s split, deadline time.Time) (gotSome bool) {
+	part := rand.IntN(s.parts)
+	terms := s.Terms(part, s.parts)
+	tokens := min(int(min(terms.Room+terms.Cost, time.Second)/terms.Cost/2), mostSteps/2)
+	if tokens < 2 || time.Now().After(deadline) {
+		return false
+	}
+	result, _ := await(b.stockUps.DoChan(s.name, func() (any, error) {
+		got := false
+		for _, debt := range b.pipe.ask(deadline, slices.Repeat([]step{{s.key(part), terms.Cost, terms.Room}}, tokens)...) {
+			if d := terms.Decide(debt); d.OK {
+				d.Part, got = part, true
+				b.keep(s, d)
+			}
+		}
+		return got, nil
+	}), deadline)
+	return result.Val == true
 }
 
 // survey looks at every part and spends nothing. It gives the answer of a part that
@@ -155,7 +181,10 @@ func (b *Backend) survey(s split, deadline time.Time) admit.Decision {
 
 // Give implements admit.Backend.
 func (b *Backend) Give(_ time.Duration, bucket admit.Bucket, taken admit.Decision) {
-	s := b.split(bucket)
+	b.keep(b.split(bucket), taken)
+}
+
+func (b *Backend) keep(s split, taken admit.Decision) {
 	b.spares.keep(s.spare(), taken, step{s.key(taken.Part), -s.Terms(taken.Part, s.parts).Cost, math.MaxInt64})
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gavel/admit"
+	"gavel/admit/redis"
 	"gavel/admit/redis/redistest"
 )
 
@@ -43,6 +44,22 @@ func TestRedisCluster(t *testing.T) {
 
 	mistaken := startNode(t, c.Masters[0].URL, daily(5, 5, patient))
 	mistaken.await(t, "the URL is blamed", func(h admit.SharedHealth) bool { return strings.Contains(h.Error, "cluster=true") })
+}
+
+func TestRedisClusterReplacesASilentMaster(t *testing.T) {
+	t.Parallel()
+	c := redistest.StartCluster(t)
+	client, err := redis.Open(c.URL)
+	equal(t, "error", err, nil)
+	defer client.Close()
+	// This key lies with the first master.
+	works := func() bool { return client.Set(t.Context(), "b", 1, 0).Err() == nil }
+	redistest.Eventually(t, "it is written", works)
+	equal(t, "at the first master", c.Masters[0].Do("exists", "b"), any(int64(1)))
+	c.Replace(c.Masters[0])
+	began := time.Now()
+	redistest.Eventually(t, "it is written again", works)
+	equal(t, "sooner than go-redis would look by itself", time.Since(began) < 45*time.Second, true)
 }
 
 func TestSentinelFailover(t *testing.T) {
@@ -142,6 +159,19 @@ func TestAFlooderIsKeptAwayFromRedis(t *testing.T) {
 			t.Errorf("a flood at %s made %d calls", name, calls)
 		}
 	}
+}
+
+func TestAFloodersTokensAreFetchedManyAtOnce(t *testing.T) {
+	t.Parallel()
+	s := redistest.Start(t)
+	n := startNode(t, s.URL, admit.Settings{Shared: patient})
+	redistest.Eventually(t, "a second's 50 reads cost under 20 calls", func() bool {
+		for n.try("ann", admit.Read) {
+		}
+		before := s.Calls("evalsha")
+		time.Sleep(time.Second)
+		return n.reads("ann", 50) >= 45 && s.Calls("evalsha")-before < 20
+	})
 }
 
 func TestARefusalForCapacityCostsNoCallsAndNoTokens(t *testing.T) {

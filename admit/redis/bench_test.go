@@ -71,14 +71,18 @@ func flood(rate int, lasts time.Duration, request func(i int)) float64 {
 // BenchmarkFloodAtRedis counts at Redis what one user's 10,000 requests a second cost
 // under the default rules. Asking for each request would be 10,000 calls or more.
 func BenchmarkFloodAtRedis(b *testing.B) {
-	for name, kind := range map[string]admit.Kind{"submits": admit.Submit, "reads": admit.Read} {
+	for name, kind := range map[string]admit.Kind{"submits": admit.Submit, "reads": admit.Read, "writes": admit.Write} {
 		b.Run(name, func(b *testing.B) {
 			s := redistest.Start(b)
 			n := startNode(b, s.URL, admit.Settings{})
-			seconds := flood(10_000, 5*time.Second, func(int) { n.try("ann", kind) })
+			request := func(int) { n.try("ann", kind) }
+			flood(10_000, time.Second/2, request) // the burst, which anyone may spend
+			burst := s.Calls("evalsha", "eval")
+			seconds := flood(10_000, 4*time.Second, request)
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(50_000/seconds, "requests/s")
-			b.ReportMetric(float64(s.Calls("evalsha", "eval"))/seconds, "redis-calls/s")
+			b.ReportMetric(40_000/seconds, "requests/s")
+			b.ReportMetric(float64(s.Calls("evalsha", "eval")-burst)/seconds, "redis-calls/s")
+			b.ReportMetric(float64(burst), "calls-for-first-burst")
 		})
 	}
 }

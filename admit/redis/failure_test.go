@@ -3,6 +3,7 @@ package redis_test
 import (
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -12,6 +13,9 @@ import (
 
 func TestFailOpenAndRecover(t *testing.T) {
 	t.Parallel()
+	// These mostly sleep, so they run at once however few the cores.
+	var all sync.WaitGroup
+	defer all.Wait()
 	type server = *redistest.Server
 	for name, c := range map[string]struct {
 		harm, mend func(server)
@@ -21,8 +25,7 @@ func TestFailOpenAndRecover(t *testing.T) {
 		"frozen": {server.Freeze, server.Thaw, "timeout"},
 		"full":   {func(s server) { s.Do("config", "set", "maxmemory", 1) }, func(s server) { s.Do("config", "set", "maxmemory", 0) }, "OOM"},
 	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+		test := func(t *testing.T) {
 			s := redistest.StartWith(t, redistest.Options{Password: "secret"})
 			n := startNode(t, s.URL, daily(5, 1e8, patient))
 			equal(t, "before", n.reads("ann", 2), 2)
@@ -49,7 +52,8 @@ func TestFailOpenAndRecover(t *testing.T) {
 			n.await(t, "all is well", func(h admit.SharedHealth) bool { newUser(); return recovered(h) })
 			equal(t, "recovery was gradual", n.backend.Health().FailedOpen.Breaker > passedOver, true)
 			equal(t, "shared again", n.reads("cat", 3)+startNode(t, s.URL, daily(5, 1e8, patient)).reads("cat", 9), 5)
-		})
+		}
+		all.Go(func() { t.Run(name, test) })
 	}
 }
 
@@ -76,6 +80,7 @@ func TestALateAnswerCountsAsAFailure(t *testing.T) {
 	n.await(t, "the breaker opens", func(h admit.SharedHealth) bool {
 		s.Do("client", "pause", 30, "write")
 		equal(t, "admitted", n.reads("ann", 1), 1)
+		s.Do("set", "this waits", "for the pause to end")
 		return down(h) && h.Error == "it answers too slowly" && h.FailedOpen.Slow > 0
 	})
 }

@@ -37,7 +37,8 @@ const stepTimeout = time.Second
 //	unix:///path/of/socket
 //
 // It dials nothing yet. The client keeps to its contexts' deadlines, gives up on
-// any step after a second, and leaves retrying to its caller.
+// any step after a second, and leaves retrying to its caller. Only on Redis Cluster
+// may it send a command again after a broken connection.
 //
 // No error quotes the URL: in a mistyped one, any part may be the password.
 func Open(rawURL string) (goredis.UniversalClient, error) {
@@ -50,6 +51,12 @@ func Open(rawURL string) (goredis.UniversalClient, error) {
 	// Each of these would cost a new connection a round trip that Redis 7.0 refuses.
 	o.DisableIdentity, o.MaintNotificationsConfig = true, &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	goredis.SetLogger(debugLog{})
+	if o.IsClusterMode {
+		cluster := o.Cluster()
+		// A master that has gone silent redirects nobody, so only asking again finds its successor.
+		cluster.ClusterStateReloadInterval = 2 * time.Second
+		return goredis.NewClusterClient(cluster), nil
+	}
 	return goredis.NewUniversalClient(o), nil
 }
 

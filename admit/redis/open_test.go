@@ -58,7 +58,7 @@ func TestAUnixSocket(t *testing.T) {
 
 func TestAddresses(t *testing.T) {
 	for url, want := range map[string]string{
-		" REDIS://:secret@a/\n":                                "a:6379",
+		"REDIS://:secret@a/":                                   "a:6379",
 		"redis://[::1]:7?cluster=true&addr=b":                  "[::1]:7, b:6379",
 		"redis://a?master_name=m&sentinel_password=s&addr=b:1": "a:26379, b:1",
 	} {

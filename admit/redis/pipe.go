@@ -36,9 +36,7 @@ type pipe struct {
 
 type call struct {
 	steps []step
-	// deadline is zero if nobody waits for the reply.
-	deadline time.Time
-	reply    chan []time.Duration
+	reply chan []time.Duration
 }
 
 func newPipe(client goredis.UniversalClient) *pipe {
@@ -47,7 +45,7 @@ func newPipe(client goredis.UniversalClient) *pipe {
 
 // ask gives the debt that each step found, or nil if there is no answer by the deadline.
 func (p *pipe) ask(deadline time.Time, steps ...step) []time.Duration {
-	c := &call{steps: steps, deadline: deadline, reply: make(chan []time.Duration, 1)}
+	c := &call{steps: steps, reply: make(chan []time.Duration, 1)}
 	select {
 	case p.waiting <- c:
 	default:
@@ -109,8 +107,6 @@ func (p *pipe) gather(first *call) []*call {
 	return calls
 }
 
-var errSlow = errors.New("it answers too slowly")
-
 func (p *pipe) send(ctx context.Context, calls []*call) {
 	var steps []step
 	for _, c := range calls {
@@ -118,9 +114,7 @@ func (p *pipe) send(ctx context.Context, calls []*call) {
 	}
 	var debts []time.Duration
 	if !p.breaker.down() {
-		debts = p.roundTrip(ctx, steps, max(leastTimeout, time.Duration(p.wait.Load())), func(now time.Time) bool {
-			return slices.ContainsFunc(calls, func(c *call) bool { return !c.deadline.IsZero() && now.After(c.deadline) })
-		})
+		debts = p.roundTrip(ctx, steps, leastTimeout)
 	}
 	for _, c := range calls {
 		if debts != nil {
@@ -134,24 +128,25 @@ func (p *pipe) send(ctx context.Context, calls []*call) {
 // probe tries a write when no request has lately shown Redis to be well. Its key is
 // new each time, so that every master of a cluster gets its turn.
 func (p *pipe) probe(ctx context.Context) {
-	wait := time.Duration(p.wait.Load())
-	if wait == 0 || !p.breaker.wantsProbe() {
-		return
+	if configured := p.wait.Load() > 0; configured && p.breaker.wantsProbe() {
+		// It has the time to open a connection, which the next one will find.
+		p.roundTrip(ctx, []step{{key: keyPrefix + "probe:" + rand.Text(), cost: 1}}, 2*stepTimeout)
 	}
-	// A request usually makes two round trips, for its own bucket and a crowded one.
-	deadline := time.Now().Add(wait / 2)
-	p.roundTrip(ctx, []step{{key: keyPrefix + "probe:" + rand.Text(), cost: 1}}, max(2*stepTimeout, wait), func(now time.Time) bool { return now.After(deadline) })
 }
 
+var errSlow = errors.New("it answers too slowly")
+
 // roundTrip runs the steps and tells the breaker how it went. It gives nil on an error.
-func (p *pipe) roundTrip(ctx context.Context, steps []step, timeout time.Duration, late func(time.Time) bool) []time.Duration {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+func (p *pipe) roundTrip(ctx context.Context, steps []step, timeout time.Duration) []time.Duration {
+	wait, began := time.Duration(p.wait.Load()), time.Now()
+	ctx, cancel := context.WithTimeout(ctx, max(timeout, wait))
 	defer cancel()
-	began := time.Now()
 	debts, err := runScript(ctx, p.client, steps, p.clock.Load())
-	if err == nil && late(time.Now()) {
+	took := time.Since(began)
+	// A request usually needs two in its wait, for its own bucket and a crowded one.
+	if err == nil && took > wait/2 {
 		err = errSlow
 	}
-	p.breaker.record(time.Since(began), err)
+	p.breaker.record(took, err)
 	return debts
 }

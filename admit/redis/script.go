@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -24,11 +23,10 @@ type step struct {
 
 // runScript gives the debt that each step found.
 func runScript(ctx context.Context, client goredis.UniversalClient, steps []step, clock *func() time.Duration) ([]time.Duration, error) {
-	together := len(steps)
+	groups := [][]step{steps}
 	if _, ok := client.(*goredis.ClusterClient); ok {
-		together = 1 // there a script may touch only one slot
+		groups = byKey(steps) // there a script may touch only one slot
 	}
-	groups := slices.Collect(slices.Chunk(steps, together))
 	replies := make([]*goredis.Cmd, len(groups))
 	// Redis forgets scripts when it restarts. A call that it refused for that has done
 	// nothing, so that alone is made again, with the source.
@@ -56,6 +54,17 @@ func runScript(ctx context.Context, client goredis.UniversalClient, steps []step
 		return nil, errors.New("it gave the wrong number of answers")
 	}
 	return debts, nil
+}
+
+// byKey cuts steps wherever the key changes.
+func byKey(steps []step) (groups [][]step) {
+	start := 0
+	for i := range steps {
+		if i+1 == len(steps) || steps[i+1].key != steps[i].key {
+			groups, start = append(groups, steps[start:i+1]), i+1
+		}
+	}
+	return groups
 }
 
 func arguments(steps []step, clock *func() time.Duration) (keys []string, args []any) {

@@ -8,7 +8,7 @@ import (
 	"gavel/admit"
 )
 
-// spares are tokens that were given back, kept for a moment for the next request.
+// spares are tokens that were given back or taken ahead, kept for a moment for the next request.
 // A flood that is refused after its quota, as for a full backlog, then passes one
 // token round and round instead of asking Redis twice each time.
 //

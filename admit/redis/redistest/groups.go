@@ -20,14 +20,8 @@ func StartCluster(t testing.TB) *Cluster {
 	const slots, masters = 16384, 3
 	c := new(Cluster)
 	for i := range masters {
-		bus := freePort()
-		s := StartWith(t, Options{}, "--cluster-enabled", "yes", "--cluster-port", bus)
-		s.Do("cluster", "set-config-epoch", i+1)
+		s := c.add(t)
 		s.Do("cluster", "addslotsrange", i*slots/masters, (i+1)*slots/masters-1)
-		host, port, _ := strings.Cut(s.Addr, ":")
-		for _, earlier := range c.Masters {
-			earlier.Do("cluster", "meet", host, port, bus)
-		}
 		c.Masters = append(c.Masters, s)
 	}
 	for _, s := range c.Masters {
@@ -35,6 +29,32 @@ func StartCluster(t testing.TB) *Cluster {
 	}
 	c.URL = c.Masters[0].URL + "?cluster=true&addr=" + c.Masters[1].Addr
 	return c
+}
+
+func (c *Cluster) add(t testing.TB) *Server {
+	bus := freePort()
+	s := StartWith(t, Options{}, "--cluster-enabled", "yes", "--cluster-port", bus)
+	s.Do("cluster", "set-config-epoch", len(c.Masters)+1)
+	host, port, _ := strings.Cut(s.Addr, ":")
+	for _, earlier := range c.Masters {
+		earlier.Do("cluster", "meet", host, port, bus)
+	}
+	return s
+}
+
+// Replace freezes a master and gives its slots to a new one, as a failover does.
+func (c *Cluster) Replace(master *Server) {
+	master.t.Helper()
+	id, successor := fmt.Sprint(master.Do("cluster", "myid")), c.add(master.t)
+	master.Do("config", "set", "repl-diskless-sync-delay", 0)
+	successor.await(id, "cluster", "nodes")
+	successor.Do("cluster", "replicate", id)
+	successor.await("master_link_status:up", "info", "replication")
+	for _, other := range c.Masters {
+		other.await("slave "+id, "cluster", "nodes")
+	}
+	master.Freeze()
+	successor.Do("cluster", "failover", "takeover")
 }
 
 // Watched is a master and its replica under a sentinel. A few seconds after the
