@@ -27,7 +27,7 @@ func must[T any](value T, err error) T {
 // TestAFaultyHandlerHoldsNoPermit needs handlers that no real route has.
 func TestAFaultyHandlerHoldsNoPermit(t *testing.T) {
 	j, st := must(judge.Open(judge.Settings{Slots: 1})), must(store.Open(t.TempDir()))
-	svc := must(service.New(st, j, admit.Settings{}))
+	svc := must(service.New(st, j, admit.Settings{}, service.Cluster{}))
 	defer func() { must(0, errors.Join(svc.Close(), st.Close(), j.Close())) }()
 	writes := func(text string) func(*route.Request) error {
 		return func(r *route.Request) error {

@@ -11,6 +11,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"gavel/web/link"
 )
 
 // renewalCheck is how often, at most, the certificate's files are read again.
@@ -85,6 +87,9 @@ func (c secureConn) Handshake() error {
 
 // beneathTLS is the connection that carries c, or c itself.
 func beneathTLS(c net.Conn) net.Conn {
+	if linked, ok := c.(*link.Conn); ok {
+		c = linked.Carrier
+	}
 	if secure, ok := c.(secureConn); ok {
 		return secure.NetConn()
 	}

@@ -14,29 +14,41 @@ import (
 )
 
 // identify names the caller, by the Authorization header or else the session cookie.
-func (d *door) identify(r *route.Request, public bool) error {
+func (d *door) identify(v *visit) error {
+	r := &v.Request
 	if _, owner := r.Context().LocalAddr().(*net.UnixAddr); owner {
 		r.Caller = service.Local()
 		return nil
 	}
-	peer, _ := r.Context().RemoteAddr().(*net.TCPAddr) // nil gives the zero address
-	var forwarded []string
-	for _, line := range r.Request().Header.PeekAll(fiber.HeaderXForwardedFor) {
-		forwarded = append(forwarded, string(line))
+	d.locate(v)
+	if r.Dialect.TakesOnlyTokens() {
+		return d.service.IdentifySecret(&r.Caller, r.Dialect.Token(r))
 	}
-	r.Caller.Address = d.service.Address(peer.AddrPort().Addr().Unmap(), strings.Join(forwarded, ","))
-
 	if authorization := r.Get(fiber.HeaderAuthorization); authorization != "" {
 		return d.identifyHeader(r, authorization)
 	}
 	d.identifySession(r)
-	if !public {
+	if !v.route.Public {
 		return r.Caller.MustBeSignedIn()
 	}
 	if r.Caller.Device = r.Cookies(route.DeviceCookie); r.Caller.Device == "" {
 		r.SetDevice(rand.Text())
 	}
 	return nil
+}
+
+// locate finds the caller's address.
+func (d *door) locate(v *visit) {
+	if v.note != nil {
+		v.Caller.Address = v.note.Address
+		return
+	}
+	peer, _ := v.Context().RemoteAddr().(*net.TCPAddr) // nil gives the zero address
+	var forwarded []string
+	for _, line := range v.Request.Request().Header.PeekAll(fiber.HeaderXForwardedFor) {
+		forwarded = append(forwarded, string(line))
+	}
+	v.Caller.Address = d.service.Address(peer.AddrPort().Addr().Unmap(), strings.Join(forwarded, ","))
 }
 
 func (d *door) identifyHeader(r *route.Request, authorization string) error {

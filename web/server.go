@@ -33,7 +33,7 @@ const (
 	headerTimeout  = 10 * time.Second
 	writeTimeout   = 5 * time.Minute
 	idleTimeout    = 2 * time.Minute
-	stopTimeout    = time.Second
+	stopTimeout    = 500 * time.Millisecond
 	maxConnections = 16384
 )
 

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"gavel/admit/monitor"
+	"gavel/judge/queue/remote"
 	"gavel/web/route"
 	"gavel/web/service"
 )
@@ -23,6 +24,8 @@ func (a api) operatorRoutes() []route.Route {
 		endpoint("GET /admission", service.OpOperate, ok, "Get the state of quotas and capacity",
 			func(r *route.Request, _ none) (monitor.Snapshot, error) { return a.Admission(r.Caller) }),
 		endpoint("PUT /admission", service.OpOperate, ok, "Switch admission's live settings", a.switchAdmission),
+		endpoint("GET /cluster", service.OpOperate, ok, "List a cluster's nodes",
+			func(r *route.Request, _ none) (remote.Status, error) { return a.Nodes(r.Caller) }),
 		endpoint("GET /audit", service.OpOperate, ok, "List what staff have changed", asCaller(a.AuditLog)),
 	}
 }

@@ -159,7 +159,7 @@ func (s *Service) runJobs(ctx context.Context) {
 // feedJobs returns ErrExists when a job waits for a submission's earlier judging to end.
 func (s *Service) feedJobs(ctx context.Context) error {
 	jobs, err := s.store.Jobs()
-	room := jobWindow * s.judge.Slots()
+	room := jobWindow * s.gate.Scheduler().Slots()
 	for _, job := range jobs {
 		room -= job.Queued - job.Done
 	}

@@ -1,0 +1,2 @@
+// Package clustertest tests and measures a cluster of real processes on a real Redis.
+package clustertest

@@ -1,0 +1,84 @@
+package web
+
+import (
+	"context"
+	"strings"
+
+	"gavel/store"
+	"gavel/web/relay"
+	"gavel/web/route"
+	"gavel/web/service"
+)
+
+// Joined makes a server a joined node, which admits requests and has its home node answer them.
+type Joined struct {
+	Relay *relay.Relay
+	// Ready says why the node is not ready, or returns nil.
+	Ready func() error
+}
+
+// serveJoined is the door of a joined node.
+func (d *door) serveJoined(v *visit) error {
+	path, op := v.route.Path, v.route.Operation
+	if path == "/readyz" {
+		if err := d.joined.Ready(); err != nil {
+			return err
+		}
+	}
+	if path == "/readyz" || path == "/healthz" || strings.HasPrefix(path, "/static/") || v.route.Method == "" {
+		return v.route.Handle(&v.Request)
+	}
+	d.locate(v)
+	if op == service.OpStatic {
+		ctx, cancel := context.WithTimeout(d.running, op.Timeout)
+		defer cancel()
+		v.SetUserContext(ctx)
+		return v.finish(d.joined.Relay.Forward(d.running, &v.Request, relay.Note{}, func() {}))
+	}
+	if err := checkOrigin(v.Ctx); err != nil && !v.Dialect.TakesOnlyTokens() {
+		return err
+	}
+	arrival, arrivalErr := readArrival(v)
+	standing, refusal, err := d.joined.Relay.Standing(d.running, &v.Request, arrival.Event) //nolint:bodyclose // It has been read.
+	switch {
+	case err != nil:
+		return err
+	case refusal != nil && (arrivalErr != nil || !v.holdsTyped()):
+		return v.finish(relay.Answer(&v.Request, refusal, func() {}))
+	case arrivalErr != nil:
+		return arrivalErr
+	}
+	who := standing.Subject
+	if who.User != "" {
+		v.Caller.User = &store.User{Name: who.User, Role: store.Role(who.Role)}
+	}
+	// Only home can give a refused form back to its author, or know a repeat for certain.
+	keyed := op == service.OpSubmit && v.Caller.Key != ""
+	standing.Undecided = refusal != nil || keyed && (arrival.Retry || d.joined.Relay.HasSent(who.User, v.Caller.Key))
+	arrival.Standing = &standing
+	if path != "/metrics" { // each node has its own
+		forwarding := *v.route
+		forwarding.Handle = func(r *route.Request) error {
+			if keyed {
+				d.joined.Relay.NoteSent(who.User, r.Caller.Key)
+			}
+			note, scope := relay.Note{Prepaid: !standing.Undecided, Class: standing.Class}, r.Scope()
+			return d.joined.Relay.Forward(d.running, r, note, func() { d.service.Park(scope) })
+		}
+		v.route = &forwarding
+	}
+	return d.admit(v, arrival)
+}
+
+// holdsTyped reports whether the request may be a form with code in it.
+func (v *visit) holdsTyped() bool {
+	return v.route.Operation == service.OpSubmit && v.route.Contract == nil && v.Dialect == nil && v.body.size > 0 && v.body.size <= maxTyped
+}
+
+// finish writes out a relayed reply that holds no permits.
+func (v *visit) finish(err error) error {
+	if err != nil || v.Writer == nil {
+		return err
+	}
+	return v.Writer(v)
+}

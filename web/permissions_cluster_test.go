@@ -1,0 +1,5 @@
+package web_test
+
+func init() {
+	permissionTables = append(permissionTables, func(*world) []row { return []row{{route: "GET /api/v1/cluster", who: "admin"}} })
+}
