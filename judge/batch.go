@@ -77,7 +77,7 @@ func (b *batchWork) build(ctx context.Context, batch Batch) error {
 	if err != nil {
 		return err
 	}
-	source, compiles := language.Source{Flags: map[string][]string{l.ID: batch.Flags}}, l.Compiler != ""
+	source, compiles := language.Source{Flags: map[string][]string{l.ID: batch.Flags}}, !l.Interpreted()
 	if b.selfBuilt = batch.Source.Name == ""; b.selfBuilt {
 		l = language.SelfBuilt(l)
 	} else {

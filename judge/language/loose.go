@@ -2,6 +2,7 @@ package language
 
 import (
 	"crypto/rand"
+	"strings"
 
 	"gavel/judge/sandbox"
 )
@@ -16,10 +17,15 @@ const (
 // CompileScript, both for the given shell. It runs among its own files.
 func SelfBuilt(shell *Language) *Language {
 	l := *shell
-	l.ID, l.Extensions = "self-built", nil
+	l.ID, l.Extensions, l.Sample = "self-built", nil, ""
 	l.Compile = []string{"{runtime}", "-c", "test ! -f " + CompileScript + ` || exec "$0" ` + CompileScript, "{runtime}"}
 	l.Run = []string{"{runtime}", RunScript}
 	return &l
+}
+
+// Interpreted reports whether the language runs a source as it is.
+func (l *Language) Interpreted() bool {
+	return l.Compiler == "" && strings.Contains(strings.Join(l.Run, " "), "{entry}")
 }
 
 // Unchecked makes a program of an interpreted source at no cost, by skipping the

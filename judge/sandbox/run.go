@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"syscall"
 
 	"gavel/judge/sandbox/slot"
 )
@@ -69,6 +70,9 @@ func (b *Box) exchange(ctx context.Context, c *Command) (_ *slot.Reply, overflow
 	var reply slot.Reply
 	if _, err := conn.Receive(&reply); err != nil {
 		return nil, false, lost(err)
+	}
+	if reply.Error == syscall.ENOEXEC.Error() {
+		return nil, false, fmt.Errorf("cannot start %s: %w", c.Args[0], syscall.ENOEXEC)
 	}
 	if reply.Error != "" {
 		return nil, false, fmt.Errorf("cannot start %s: %s", c.Args[0], reply.Error)

@@ -93,7 +93,9 @@ func TestQuotaAndCapacity(t *testing.T) {
 	ada, same := robot.add("ada", "student"), slices.Repeat(distinct(1), 20)
 	ada.queue(same...)
 	ada.post(batch, object{"submissions": distinct(5)}).Want(http.StatusTooManyRequests, `{"error":"too many requests`)
-	ada.queue(distinct(3)...)
+	servertest.Eventually(t, "the refusal's second is over", func() bool {
+		return ada.post(batch, object{"submissions": distinct(3)}).Status == http.StatusCreated
+	})
 	// A key that is known from a submission is no way around the quota.
 	robot.server.Admin.TokenFor("ada").Send("any", "bash", "true", "Idempotency-Key", "k").Want(http.StatusAccepted)
 	ada.do(http.MethodPost, submissions, same[0], "Idempotency-Key", "k").Want(http.StatusTooManyRequests)

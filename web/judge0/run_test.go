@@ -41,6 +41,7 @@ func TestRuns(t *testing.T) {
 		"a syntax error":      {program(113, "print("), object{"status_id": 11, "stderr": like(`(?s)script\.py.*SyntaxError`)}},
 		"a compile error":     {program(c, "int main() { no }"), object{"status_id": 6, "compile_output": like(`main\.c:1`), "time": nil, "exit_code": nil, "memory": nil}},
 		"a warning":           {program(103, "int main() { int x; }", object{"compiler_options": "-Wall"}), object{"status_id": 3, "compile_output": like("unused variable")}},
+		"an object file":      {program(c, "int main() {}", object{"compiler_options": "-c"}), object{"status_id": 14}},
 		"arguments": {
 			program(bash, `printf '[%s]' "$@"`, object{"command_line_arguments": `a "b c" $(id) ; * {memory}`}),
 			object{"stdout": "[a][b c][$(id)][;][*][{memory}]"},

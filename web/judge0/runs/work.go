@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"syscall"
 	"time"
 
 	"gavel/admit"
@@ -59,12 +60,14 @@ func (r *Runner) attempt(job *admit.Job, tokens []string) (err error) {
 		}
 		err = r.judge.RunBatch(r.ctx, batch)
 	}
-	failure, refused := errors.AsType[*language.CompileError](err)
-	if !refused {
+	result := wire.Result{Status: wire.ExecFormatError, Message: "The compiler made no program that can be started. Check compiler_options."}
+	if failure, refused := errors.AsType[*language.CompileError](err); refused {
+		result = wire.Result{Status: wire.CompilationError, CompileOutput: []byte(failure.Message)}
+	} else if !errors.Is(err, syscall.ENOEXEC) {
 		return err
 	}
 	for _, s := range left {
-		r.conclude(s, wire.Result{Status: wire.CompilationError, CompileOutput: []byte(failure.Message)})
+		r.conclude(s, result)
 	}
 	return nil
 }
