@@ -6,12 +6,16 @@ export CGO_ENABLED := 0
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 LIBRARIES := assets/static/codemirror
 
-.PHONY: gavel run test test-race fuzz test-cgroup2 lint bench
+.PHONY: gavel dist test-install run test test-race fuzz test-cgroup2 crash-test soak lint bench
 
 # Without npm the pages still work, with plainer formulas and a plain text box.
 gavel:
 	@$(MAKE) -s $(LIBRARIES) || echo "Building without KaTeX and CodeMirror, which need npm and its registry." >&2
-	go build -trimpath -o gavel .
+	go build -buildvcs=auto -trimpath -o gavel .
+
+dist: $(LIBRARIES)
+	rm -rf dist
+	systemd/packaging/build dist 'amd64 arm64' 'deb rpm' -buildvcs=auto -trimpath -ldflags=-s
 
 run:
 	@.ci/install compilers
@@ -35,11 +39,31 @@ fuzz:
 	.ci/fuzz $(FUZZTIME) $(FUZZ)
 
 # The sandbox's tests in a guest with systemd and cgroup v2, as root and as an ordinary user.
-test-cgroup2:
+# Then the .deb, and gavel install --user, must each be the only step before an AC.
+test-cgroup2: .build/guest/guest
 	go test -c -o .build/guest/sandbox.test ./judge/sandbox
 	gcc -static -pthread -o .build/guest/probe judge/sandbox/testdata/probe.c
 	cd .build/guest && ../../.ci/in-vm -- bash -ec \
-		'GAVEL_TEST_PROBE=/src/probe ./sandbox.test; su - tester -c "GAVEL_TEST_PROBE=/src/probe /src/sandbox.test"'
+		'GAVEL_TEST_PROBE=/src/probe ./sandbox.test; su - tester -c "GAVEL_TEST_PROBE=/src/probe /src/sandbox.test"; ./guest deb stop user'
+
+# An installation's whole life, on cgroup v2 and v1. IN_VM_SUITE=trixie picks another Debian release.
+test-install: .build/guest/guest
+	cd .build/guest && ../../.ci/in-vm --timeout 1800 -- ./guest deb service upgrade
+	cd .build/guest && ../../.ci/in-vm --timeout 1800 -- ./guest bare user user-life container
+	cd .build/guest && ../../.ci/in-vm --timeout 1800 --cgroup 1 -- ./guest deb service
+
+.PHONY: .build/guest/guest
+.build/guest/guest:
+	rm -f .build/guest/*.deb
+	systemd/packaging/build .build/guest amd64 deb -ldflags=-s
+	cp .ci/guest $@
+
+# The long forms of two tests: 200 kills under load, and 20 minutes of load.
+crash-test:
+	go test ./web -count 1 -v -timeout 2h -run '^TestCrashes$$' -kills 200
+
+soak:
+	go test ./web -count 1 -v -timeout 30m -run '^TestSoak$$' -soak 20m
 
 lint: $(LIBRARIES)
 	go run $(LINTER) run

@@ -37,7 +37,12 @@ type folder struct {
 
 func open(t testing.TB) *folder {
 	t.Helper()
-	s, err := Open(t.TempDir())
+	return openIn(t, t.TempDir())
+}
+
+func openIn(t testing.TB, dir string) *folder {
+	t.Helper()
+	s, err := Open(dir)
 	check(t, err)
 	f := &folder{s, t}
 	t.Cleanup(func() {

@@ -32,6 +32,11 @@ type classroom struct {
 func newClassroom(t *testing.T) classroom {
 	t.Helper()
 	s, ada := start(t, unlimited)
+	return classroomOn(t, s, ada)
+}
+
+func classroomOn(t *testing.T, s *servertest.Server, ada *servertest.Client) classroom {
+	t.Helper()
 	c := classroom{s, s.NewUser("teacher", "teacher"), ada, s.NewUser("bob", "student")}
 	c.teacher.Do(post, problems+"?problem=set", servertest.Zip(t, sumTests)).Want(http.StatusCreated)
 	c.teacher.Do(post, "/api/v1/courses", object{"name": "7A", "zone": "Asia/Shanghai"}).Want(http.StatusCreated)
