@@ -78,7 +78,9 @@ func ForUser() (Layout, error) {
 func (l Layout) UnitPath() string { return filepath.Join(l.UnitFolder, unitName) }
 
 // ConfigPath is the service's config file.
-func (l Layout) ConfigPath() string { return filepath.Join(l.ConfigFolder, filepath.Base(SystemConfig)) }
+func (l Layout) ConfigPath() string {
+	return filepath.Join(l.ConfigFolder, filepath.Base(SystemConfig))
+}
 
 // Installed reports whether the unit's file is there.
 func (l Layout) Installed() bool { return exists(l.UnitPath()) }

@@ -3,13 +3,15 @@ package cli
 import (
 	"os"
 	"path/filepath"
-	"regexp"
+	"strconv"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"gavel/store/disk"
 	"gavel/systemd"
 	"gavel/systemd/config"
+	"gavel/web"
 )
 
 // file is one that an installation holds.
@@ -30,14 +32,12 @@ func filesOf(l systemd.Layout, grammar *kong.Application) ([]file, error) {
 	}, err
 }
 
-var listenLine = regexp.MustCompile(`(?m)^#listen = .*$`)
-
 // configOf is the first config file. The system's service lets the network in, and a developer's does not.
 func configOf(l systemd.Layout) file {
 	if !l.System {
 		return file{l.ConfigPath(), config.Template, 0o600}
 	}
-	return file{l.ConfigPath(), listenLine.ReplaceAllString(config.Template, `listen = ":8080"`), 0o644}
+	return file{l.ConfigPath(), strings.Replace(config.Template, "#listen = "+strconv.Quote(web.DefaultListen), `listen = ":8080"`, 1), 0o644}
 }
 
 // writeAll replaces each file in one step, as a running binary needs.

@@ -68,15 +68,11 @@ func (c install) Run(ctx context.Context, parser *kong.Kong) error {
 		fmt.Println("systemd is not running, so gavel was not started. Without systemd, run `gavel serve` as root.")
 		return nil
 	}
-	if err := l.Reload(ctx); err != nil {
-		return err
-	}
-	if !c.IfEnabled {
-		err = l.Control(ctx, "enable")
-	} else if l.Control(ctx, "is-enabled") != nil && l.Control(ctx, "is-active") != nil {
-		return nil
-	}
-	if err != nil {
+	if c.IfEnabled {
+		if err := l.Reload(ctx); err != nil || l.Control(ctx, "is-enabled") != nil && l.Control(ctx, "is-active") != nil {
+			return err
+		}
+	} else if err := cmp.Or(l.Control(ctx, "enable", "--no-reload"), l.Reload(ctx)); err != nil {
 		return err
 	}
 	return start(ctx, l)
@@ -177,7 +173,7 @@ func (c uninstall) Run(ctx context.Context, parser *kong.Kong, settings config.S
 		return fmt.Errorf("there is no %s; if gavel came as a package, remove that", l.UnitPath())
 	}
 	files, err := filesOf(l, parser.Model)
-	if err := cmp.Or(err, l.Control(ctx, "disable", "--now")); err != nil {
+	if err := cmp.Or(err, l.Control(ctx, "disable", "--now", "--no-reload")); err != nil {
 		return err
 	}
 	files = append(files, file{path: l.Binary})

@@ -127,7 +127,7 @@ func newSum() (_ *problem.Problem, remove func(), err error) {
 		return problem.File{Name: name, Size: int64(len(text)), Path: path}
 	}
 	a, b := rand.IntN(10000), rand.IntN(10000)
-	test := &problem.Test{Name: "sum", Input: write("sum.in", a, b), Answer: write("sum.ans", a+b)}
+	test := &problem.Test{Name: "sum", Input: write("sum.in", a, b), Answer: write("sum.ans", a+b), Comparison: problem.Comparison{Rule: problem.Tokens}}
 	if err != nil {
 		remove()
 		return nil, nil, err

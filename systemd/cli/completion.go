@@ -1,12 +1,6 @@
 package cli
 
-import (
-	"fmt"
-
-	"github.com/alecthomas/kong"
-	mangokong "github.com/alecthomas/mango-kong"
-	"github.com/muesli/roff"
-)
+import "fmt"
 
 // completions have each shell ask the binary, which answers from its grammar when COMP_LINE is set.
 // Where it has no answer, they offer files.
@@ -29,15 +23,4 @@ type completion struct {
 func (c completion) Run() error {
 	_, err := fmt.Print(completions[c.Shell])
 	return err
-}
-
-type manual struct{}
-
-func (manual) Run(parser *kong.Kong) error {
-	_, err := fmt.Print(manualPage(parser.Model))
-	return err
-}
-
-func manualPage(grammar *kong.Application) string {
-	return mangokong.NewManPage(1, grammar).Build(roff.NewDocument())
 }
