@@ -18,7 +18,7 @@ const hourly = calm + "admit.rules.judging = {rate = 2, per = '1h'}\n"
 // begin sends the start of a request over a connection of its own.
 func begin(t *testing.T, s *servertest.Server, c *servertest.Client, path string, length int, body string) net.Conn {
 	t.Helper()
-	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(s.URL, "http://"))
+	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", s.Address)
 	check(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
 	_, err = fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: gavel\r\nAuthorization: %s\r\nContent-Length: %d\r\n\r\n%s", path, c.Authorization, length, body)
@@ -35,6 +35,7 @@ func statusOn(t *testing.T, conn net.Conn) int {
 }
 
 type admissionState struct {
+	Slots     int
 	SlotsBusy int `json:"slots_busy"`
 	State     string
 	Resources []struct {

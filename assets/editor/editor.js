@@ -23,6 +23,7 @@ function replace(area) {
       [history(), closeBrackets(), bracketMatching(), indentOnInput(), indentUnit.of("    ")],
       [syntax.of(chosenSyntax()), syntaxHighlighting(colours)],
       keymap.of([{ key: "Mod-Enter", run: passOn }, ...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, indentWithTab]),
+      EditorView.cspNonce.of(/** @type {HTMLElement | null} */ (document.querySelector("script[nonce]"))?.nonce ?? ""),
       EditorView.contentAttributes.of({ "aria-label": area.getAttribute("aria-label") || "", "aria-describedby": "editor-keys" }),
       EditorView.updateListener.of(({ docChanged, state }) => {
         if (!docChanged || area.value === state.doc.toString()) return;

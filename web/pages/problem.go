@@ -153,6 +153,7 @@ func (p *Pages) problemFile(r *route.Request) error {
 		defer file.Close()
 		return sendSVG(r, file)
 	default:
+		r.Set(fiber.HeaderContentSecurityPolicy, route.ViewerPolicy)
 		r.Type(extension)
 	}
 	return r.SendStream(file, int(f.Size)) // which closes it

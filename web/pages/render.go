@@ -27,7 +27,9 @@ type view struct {
 	Notice *notice
 	// Done says what the form that led here has done.
 	Done string
-	Page any
+	// StyleNonce lets the editor's script add its style sheet.
+	StyleNonce string
+	Page       any
 
 	request *route.Request
 }
@@ -62,6 +64,7 @@ func (p *Pages) renderWith(r *route.Request, name string, page any, n *notice) e
 	if r.Query("live") != "" && t.Lookup("live") != nil {
 		part = "live"
 	}
+	v.StyleNonce = r.AllowStyleSheet()
 	r.Type("html", "utf-8")
 	r.Response().ResetBody()
 	if err := t.ExecuteTemplate(r, part, v); err != nil || r.Prefix == "" {
