@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -107,25 +106,14 @@ func TestInformation(t *testing.T) {
 // TestTheManual runs the page's sessions in one shell, and compares what they print.
 func TestTheManual(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../../docs/judge0.md")
+	const manual = "../../docs/judge0.md"
+	page, err := os.ReadFile(manual)
 	if err != nil {
 		t.Fatal(err)
 	}
-	script, want := "set -e\n", ""
-	for _, session := range regexp.MustCompile("(?s)```console\n(.*?)```").FindAllSubmatch(page, -1) {
-		for line := range strings.Lines(string(session[1])) {
-			if command, typed := strings.CutPrefix(line, "$ "); typed {
-				script += command
-			} else {
-				want += line
-			}
-		}
-	}
 	settings := regexp.MustCompile("(?s)```toml\n(.*?)```").FindSubmatch(page)[1]
 	s := servertest.Start(t, servertest.Options{Config: calm + strings.Replace(string(settings), ":2358", ":0", 1), SkipExamples: true})
-	shell := exec.CommandContext(t.Context(), "bash", "-c", script)
-	shell.Dir, shell.Env = t.TempDir(), append(os.Environ(), "GAVEL="+s.URL, "PASSWORD="+servertest.AdminPassword, "no_proxy=*")
-	if got, err := shell.CombinedOutput(); err != nil || want == "" || steady(string(got)) != steady(want) {
-		t.Errorf("%v: got\n%s\nwant\n%s", err, got, want)
+	if got, want := s.RunManual(manual, "PASSWORD="+servertest.AdminPassword); steady(got) != steady(want) {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

@@ -119,7 +119,7 @@ func (d door) show(r *route.Request) error {
 }
 
 func (d door) sendOne(r *route.Request, format wire.Format, token string) error {
-	found, err := d.KeptRuns(r.Scope(), r.Caller, []string{token}, format.EchoesRequest())
+	found, err := d.PollRuns(r.Scope(), r.Caller, []string{token}, format.EchoesRequest())
 	if err != nil {
 		return err
 	}
@@ -169,7 +169,11 @@ func (d door) sendMany(r *route.Request, tokens []string, page *pagination) erro
 	if err != nil {
 		return err
 	}
-	found, err := d.KeptRuns(r.Scope(), r.Caller, tokens, format.EchoesRequest())
+	read := d.PollRuns
+	if page != nil {
+		read = d.KeptRuns
+	}
+	found, err := read(r.Scope(), r.Caller, tokens, format.EchoesRequest())
 	if err != nil {
 		return err
 	}

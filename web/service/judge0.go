@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"gavel/admit"
@@ -63,10 +64,31 @@ func (s *Service) QueueRuns(ctx context.Context, c Caller, requests []*wire.Requ
 	if errors.Is(err, runs.ErrFull) {
 		return nil, Errorf(Unavailable, "%s", err)
 	}
-	for i := 0; wait && i < len(tokens); i++ {
-		s.runs.Await(ctx, tokens[i])
+	if wait {
+		s.runs.Await(ctx, tokens)
 	}
 	return tokens, err
+}
+
+// pollPatience is how long a poll waits for each unfinished run that it names. A client that asks
+// for thousands over and over would otherwise take the cores that its runs are waiting for.
+const pollPatience = 10 * time.Millisecond
+
+// PollRuns is KeptRuns after a short wait for those that are unfinished, if there is room to wait.
+func (s *Service) PollRuns(ctx context.Context, c Caller, tokens []string, withRequest bool) ([]*wire.Submission, error) {
+	unfinished := slices.DeleteFunc(slices.Clone(tokens), func(token string) bool {
+		e, kept := s.runs.Find(token)
+		return !kept || !c.actsFor(e.Owner) || e.Status.Final()
+	})
+	if len(unfinished) > 0 {
+		brief, cancel := context.WithTimeout(ctx, time.Duration(len(unfinished))*pollPatience)
+		defer cancel()
+		if release, err := s.gate.Hold(brief, admit.Live, 1); err == nil {
+			s.runs.Await(brief, unfinished)
+			release()
+		}
+	}
+	return s.KeptRuns(ctx, c, tokens, withRequest)
 }
 
 // KeptRuns reads runs, and gives nil for each that is unknown or not the caller's to see.
@@ -95,7 +117,7 @@ func (s *Service) KeptRuns(ctx context.Context, c Caller, tokens []string, withR
 	return found, err
 }
 
-// maxRunsRead is more than a full batch holds, with the largest request and outputs of Judge0's own maximum.
+// maxRunsRead has room for a batch of the largest body, whose runs all print 4 MiB.
 const maxRunsRead = 144 << 20
 
 // EachRun visits the caller's runs, or for an admin everyone's, newest first, and counts them.

@@ -39,8 +39,14 @@ func (f *Folder) Each(owner uint64, visit func(*Entry) (more bool)) (total int) 
 	return s.runs.Len()
 }
 
-// Await returns when a run has finished or is gone, or ctx has ended.
-func (f *Folder) Await(ctx context.Context, token string) {
+// Await returns when the runs have finished or are gone, or ctx has ended.
+func (f *Folder) Await(ctx context.Context, tokens []string) {
+	for _, token := range tokens {
+		f.await(ctx, token)
+	}
+}
+
+func (f *Folder) await(ctx context.Context, token string) {
 	f.mu.Lock()
 	r := f.byToken[token]
 	if r == nil || r.Status.Final() {
