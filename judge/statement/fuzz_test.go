@@ -22,8 +22,8 @@ func fuzzMarkup(f *testing.F, markup problem.Markup) {
 	f.Add(`\newcommand{\p}[2][x]{#1^{#2}} \section*{Input} $\p{2} \le \frac{a_i}{\sqrt[3]{n}}$ \input{limits} \[\maxn\] \verb|a|`)
 	f.Add(`\begin{tabular}{|l|*{2}{c}|} \multicolumn{2}{c}{a} & b \\ \hline \end{tabular} \begin{itemize}\item[a] b\end{itemize}`)
 	f.Add("# T\n| a | b |\n|-|-|\n| $x|y$ | ![c](cat.png) |\n\n$$\\sum_{i=1}^n$$ [^1]\n\n[^1]: <span class=math>\\(a\\)</span>")
+	fixture := newFixture(f)
 	f.Fuzz(func(t *testing.T, text string) {
-		fixture := newFixture(t)
 		s := problem.Statement{Markup: markup, Text: fixture.file("text", text), Images: fixture.images}
 		parts, _ := Render(&fixture.problem, s, func(problem.File) string { return "/files/own" }) // a refusal is safe too
 		for _, part := range parts {

@@ -19,7 +19,7 @@ type fixture struct {
 	images  []problem.File
 }
 
-func newFixture(t *testing.T) *fixture {
+func newFixture(t testing.TB) *fixture {
 	t.Helper()
 	f := &fixture{dir: t.TempDir()}
 	f.problem.Limits.Time = 1500 * time.Millisecond

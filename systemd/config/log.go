@@ -44,19 +44,25 @@ func (l Log) Start() {
 }
 
 func (l Log) handler(w io.Writer) slog.Handler {
-	options := &slog.HandlerOptions{Level: &level, ReplaceAttr: hideURLSecrets}
+	options := &slog.HandlerOptions{Level: &level, ReplaceAttr: hideSecrets}
 	if l.Format == "json" {
 		return slog.NewJSONHandler(w, options)
 	}
 	return slog.NewTextHandler(w, options)
 }
 
-var urlSecrets = regexp.MustCompile(`(://)(?:[^/\s"]*(@))?([^\s"?]*)(?:(\?)[^\s"]*)?`)
+var (
+	// Libraries put whole URLs in their errors, with credentials and query.
+	urlSecrets = regexp.MustCompile(`(://)(?:[^/\s"]*(@))?([^\s"?]*)(?:(\?)[^\s"]*)?`)
+	// A checker that fails may repeat a test, or the source that it was given. From
+	// another node that error comes as text, so no type can mark it.
+	juryWords = regexp.MustCompile(`(?s)( failed on test .*?): .*`)
+)
 
-// hideURLSecrets drops the credentials and the query of each URL, which libraries put in their errors.
-func hideURLSecrets(_ []string, a slog.Attr) slog.Attr {
-	if _, isError := a.Value.Any().(error); isError || a.Value.Kind() == slog.KindString {
-		return slog.String(a.Key, urlSecrets.ReplaceAllString(a.Value.String(), "$1$2$3$4"))
+func hideSecrets(_ []string, a slog.Attr) slog.Attr {
+	if _, isError := a.Value.Any().(error); !isError && a.Value.Kind() != slog.KindString {
+		return a
 	}
-	return a
+	text := urlSecrets.ReplaceAllString(a.Value.String(), "$1$2$3$4")
+	return slog.String(a.Key, juryWords.ReplaceAllString(text, "$1; the submission's result says how"))
 }
