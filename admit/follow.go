@@ -1,6 +1,9 @@
 package admit
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // Strain is how a server is coping, as it tells the nodes that pass requests on to it.
 type Strain struct {
@@ -8,7 +11,7 @@ type Strain struct {
 	Cause  string
 	Open   float64
 	CalmIn time.Duration
-	// Shed is the part of interactive requests that is refused outright.
+	// Shed is the part of requests that was lately refused for want of CPU.
 	Shed               float64
 	LowDisk, LowMemory bool
 }
@@ -16,18 +19,22 @@ type Strain struct {
 // Strain reads the governor's last finding.
 func (g *Gate) Strain() Strain {
 	c := g.condition.Load()
-	s := Strain{State: c.state, Cause: c.cause, Open: c.open, CalmIn: c.calmIn, LowDisk: c.lowDisk, LowMemory: c.lowMemory}
-	if c.shedder != nil {
-		s.Shed = c.shedder.part
-	}
-	return s
+	return Strain{State: c.state, Cause: c.cause, Open: c.open, CalmIn: c.calmIn, Shed: c.shed, LowDisk: c.lowDisk, LowMemory: c.lowMemory}
 }
 
 // Follow makes this Gate refuse early what the server behind it would refuse, from the next sample on.
 func (g *Gate) Follow(behind Strain) { g.behind.Store(&behind) }
 
+// Refund gives back the tokens of the request behind ctx, for which the server behind did no work.
+func (g *Gate) Refund(ctx context.Context) {
+	t := g.ticket(ctx)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.refund(g.now())
+}
+
 // follow lowers c to the condition of the server behind, if there is one.
-func (c *condition) follow(behind *Strain, before *condition) {
+func (c *condition) follow(behind *Strain) {
 	if behind == nil {
 		return
 	}
@@ -36,7 +43,5 @@ func (c *condition) follow(behind *Strain, before *condition) {
 	if behind.Open < c.open {
 		c.state, c.cause, c.open, c.calmIn = behind.State, behind.Cause, behind.Open, behind.CalmIn
 	}
-	if behind.Shed > 0 && (c.shedder == nil || c.shedder.part < behind.Shed) {
-		c.shedder = before.shedder.shedding(behind.Shed)
-	}
+	c.shedder.outright = behind.Shed
 }

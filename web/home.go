@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
+	"gavel/admit"
 	"gavel/web/link"
 	"gavel/web/relay"
 	"gavel/web/service"
@@ -80,5 +81,9 @@ func (d *door) serveRelayed(v *visit, arrival service.Arrival) error {
 	if v.note.Age > 0 {
 		v.Caller.Arrived = v.Context().Time().Add(-v.note.Age)
 	}
-	return d.admit(v, arrival)
+	err := d.admit(v, arrival)
+	if _, refused := errors.AsType[*admit.Refusal](err); v.note.Prepaid && (refused || v.Caller.Repeats()) {
+		v.Set(relay.UnspentHeader, "1")
+	}
+	return err
 }

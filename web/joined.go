@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"gavel/store"
@@ -62,12 +63,22 @@ func (d *door) serveJoined(v *visit) error {
 			if keyed {
 				d.joined.Relay.NoteSent(who.User, r.Caller.Key)
 			}
-			note, scope := relay.Note{Prepaid: !standing.Undecided, Class: standing.Class}, r.Scope()
-			return d.joined.Relay.Forward(d.running, r, note, func() { d.service.Park(scope) })
+			return d.forward(r, relay.Note{Prepaid: !standing.Undecided, Class: standing.Class})
 		}
 		v.route = &forwarding
 	}
 	return d.admit(v, arrival)
+}
+
+// forward has home answer an admitted request.
+func (d *door) forward(r *route.Request, note relay.Note) error {
+	scope := r.Scope()
+	err := d.joined.Relay.Forward(d.running, r, note, func() { d.service.Park(scope) })
+	if errors.Is(err, relay.ErrHomeDown) || r.GetRespHeader(relay.UnspentHeader) != "" {
+		r.Response().Header.Del(relay.UnspentHeader)
+		d.service.Refund(scope)
+	}
+	return err
 }
 
 // holdsTyped reports whether the request may be a form with code in it.

@@ -1,6 +1,7 @@
 package clustertest
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/rand"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"gavel/admit/redis/redistest"
 	"gavel/judge/verdict"
@@ -18,11 +20,14 @@ import (
 )
 
 func TestJoinedNodesServeTheSameJudge(t *testing.T) {
+	certificate, key := trustedCertificate(t)
 	t.Parallel()
 	redis := redistest.StartWith(t, redistest.Options{Password: "the Redis password", TLS: true})
 	// The rules are home's alone.
 	const rules = steady + "admit.rules.judging = {rate = 6, per = '100h'}\n"
-	home := startHome(t, redis, servertest.Options{Config: "server.prefix = '/judge'\n" + rules})
+	home := startHome(t, redis, servertest.Options{Config: "server.prefix = '/judge'\n" + rules, Env: []string{
+		"GAVEL_SERVER_CERTIFICATE=" + certificate, "GAVEL_SERVER_KEY=" + key, "SSL_CERT_FILE=" + certificate,
+	}})
 	node, other := home.Join(servertest.Options{Config: steady}), home.Join(servertest.Options{Config: steady})
 	awaitShare(t, home, node, other)
 	nodes := []*servertest.Server{node, other, home}
@@ -68,15 +73,42 @@ func TestJoinedNodesServeTheSameJudge(t *testing.T) {
 		}
 	})
 
+	step("a repeat that only home knows costs nothing", func() {
+		eve := home.NewUser("eve", "student")
+		for _, n := range []*servertest.Server{home, node} {
+			eve.At(n).Send("sum", "python", adder, "Idempotency-Key", "once").Want(http.StatusAccepted)
+		}
+		equal(t, "what is left", strings.Contains(eve.At(node).Send("sum", "python", adder).Header.Get("RateLimit"), ";r=4;"), true)
+	})
+
+	step("a contest keeps its class, and its feed flows", func() {
+		team := home.NewUser("red", "student").At(node)
+		home.AddProblem("secret", map[string]string{"1.in": "2 2", "1.out": "4"})
+		round := object{"name": "Regional", "start": time.Now().Add(-time.Hour), "length": "5:00:00", "problems": []object{{"id": "secret"}}}
+		node.Admin.Do(post, "/api/v1/contests", round).Want(http.StatusCreated)
+		node.Admin.Do(http.MethodPut, "/api/v1/contests/1/members/red", object{"role": "team"}).Want(http.StatusNoContent)
+		feed := node.Admin.Follow("/api/contests/1/event-feed")
+		defer feed.Close()
+		team.Do(post, "/api/v1/contests/1/submissions", object{"problem": "A", "language": "python", "source": adder}).Want(http.StatusAccepted)
+		for _, n := range []*servertest.Server{node, home} {
+			n.Admin.Get("/metrics").Want(http.StatusOK, `gavel_requests_total{class="critical",event="admitted",operation="submit"} 1`)
+		}
+		lines := bufio.NewScanner(feed)
+		for lines.Scan() && !strings.Contains(lines.Text(), `"judgement_type_id":"AC"`) {
+		}
+		equal(t, "the feed tells the verdict", strings.Contains(lines.Text(), "judgements"), true)
+	})
+
 	step("pages", func() {
 		browser := node.Anonymous()
 		form := func(path string, values url.Values, headers ...string) servertest.Reply {
 			return browser.Do(post, path, []byte(values.Encode()), append(headers, "Content-Type", "application/x-www-form-urlencoded")...)
 		}
 		equal(t, "the way to sign in", browser.Get("/problems").Want(http.StatusSeeOther).Header.Get("Location"), "/judge/sign-in?next=%2Fproblems")
-		reply := form("/sign-in", url.Values{"name": {"admin"}, "password": {servertest.AdminPassword}}, "Origin", "http://"+node.Address)
+		reply := form("/sign-in", url.Values{"name": {"admin"}, "password": {servertest.AdminPassword}}, "Origin", "https://"+node.Address)
 		cookies := (&http.Response{Header: reply.Want(http.StatusSeeOther).Header}).Cookies()
 		equal(t, "the cookies", len(cookies), 2)
+		equal(t, "they are for HTTPS only", cookies[0].Secure, true)
 		session := cookies[0].Name + "=" + cookies[0].Value + "; " + cookies[1].Name + "=" + cookies[1].Value
 		browser.Get("/admin/load", "Cookie", session).Want(http.StatusOK, `id="nodes"`, row(home, other).Name, "python ")
 		typed := url.Values{"language": {"python"}, "code": {"print('my only copy')"}}
@@ -84,7 +116,8 @@ func TestJoinedNodesServeTheSameJudge(t *testing.T) {
 		form("/problems/sum/submit", typed, "Cookie", session, "Origin", "http://elsewhere.example").Want(http.StatusForbidden)
 		browser.Get("/no/such/page").Want(http.StatusNotFound)
 		head := browser.Do(http.MethodHead, "/problems/sum", nil, "Cookie", session).Want(http.StatusOK)
-		equal(t, "a page's length", head.Header.Get("Content-Length"), fmt.Sprint(len(browser.Get("/problems/sum", "Cookie", session).Body)))
+		equal(t, "a page's length", head.Header.Get("Content-Length"),
+			home.Anonymous().Do(http.MethodHead, "/problems/sum", nil, "Cookie", session).Header.Get("Content-Length"))
 	})
 
 	step("uploads and downloads pass through", func() {
@@ -93,7 +126,7 @@ func TestJoinedNodesServeTheSameJudge(t *testing.T) {
 		packed := servertest.Zip(t, map[string]string{"1.in": fmt.Sprintf("1 2\n%x\n", noise), "1.out": "3\n"})
 		node.Admin.Do(post, "/api/v1/problems?problem=large", packed).Want(http.StatusCreated)
 		node.Admin.Do(post, "/api/v1/problems?problem=chunked", io.MultiReader(bytes.NewReader(packed))).Want(http.StatusCreated)
-		const input = "/api/v1/problems/chunked/tests/input?name=secret/1"
+		const input = "/api/v1/problems/chunked/tests/input?name=1"
 		equal(t, "the test came whole", len(node.Admin.Get(input).Want(http.StatusOK).Body), 2*len(noise)+5)
 		equal(t, "the package came whole", len(node.Admin.Get("/api/v1/problems/large/export").Want(http.StatusOK).Body) > len(noise), true)
 		node.Admin.Do(post, "/api/v1/users", noise).Want(http.StatusRequestEntityTooLarge)

@@ -1,7 +1,12 @@
 package clustertest
 
 import (
+	"crypto/x509"
+	"encoding/pem"
 	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -31,6 +36,21 @@ func startHome(tb testing.TB, redis *redistest.Server, options servertest.Option
 	home := servertest.StartHome(tb, redis.URL, options)
 	home.AddProblem("sum", sumTests)
 	return home
+}
+
+// trustedCertificate writes a certificate for the loopback address, and its key. Call it before t.Parallel.
+func trustedCertificate(t *testing.T) (certificate, key string) {
+	donor := httptest.NewTLSServer(nil)
+	defer donor.Close()
+	servertest.Roots.AddCert(donor.Certificate())
+	private, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
+	check(t, err)
+	write := func(kind string, data []byte) string {
+		path := filepath.Join(t.TempDir(), "file.pem")
+		check(t, os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: data}), 0o600))
+		return path
+	}
+	return write("CERTIFICATE", donor.Certificate().Raw), write("PRIVATE KEY", private)
 }
 
 func status(home *servertest.Server) (s remote.Status) {

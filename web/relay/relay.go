@@ -29,6 +29,8 @@ const (
 	// NoteHeader carries a Note, and StandingHeader home's answer to an Ask.
 	NoteHeader     = "Gavel-Relay"
 	StandingHeader = "Gavel-Standing"
+	// UnspentHeader marks an answer that home would not have charged for.
+	UnspentHeader = "Gavel-Unspent"
 
 	// standingLife is how long a revoked credential can still be charged for a request.
 	standingLife = 1500 * time.Millisecond

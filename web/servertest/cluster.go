@@ -2,6 +2,8 @@ package servertest
 
 import (
 	"bytes"
+	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -54,6 +56,17 @@ func (s *Server) Fixed() *Server { return &Server{tb: s.tb, URL: s.URL, Address:
 
 // Has reports whether the body holds the text.
 func (r Reply) Has(text string) bool { return bytes.Contains(r.Body, []byte(text)) }
+
+// Follow opens a reply that keeps coming. It ends after a while, if it is not closed before.
+func (c *Client) Follow(path string) io.ReadCloser {
+	c.server.tb.Helper()
+	request, err := http.NewRequestWithContext(c.server.tb.Context(), http.MethodGet, c.server.URL+path, nil)
+	c.server.must(err)
+	request.Header.Set("Authorization", c.Authorization)
+	response, err := (&http.Client{Transport: transport, Timeout: patience}).Do(request)
+	c.server.must(err)
+	return response.Body
+}
 
 // At is the same caller at another node.
 func (c *Client) At(node *Server) *Client { return &Client{c.Authorization, node} }

@@ -99,6 +99,9 @@ type Arrival struct {
 	Deadline time.Time
 	// Retry means that the caller says this is not its first attempt.
 	Retry bool
+	// Lag and Cheap say whom to shed when the server is short of CPU; see admit.Request.
+	Lag   admit.Lag
+	Cheap bool
 
 	// Standing, on a joined node, is what home has said of the caller.
 	Standing *Standing
@@ -161,7 +164,7 @@ func (s *Service) Admit(ctx context.Context, c *Caller, a Arrival) (context.Cont
 	}
 	request := admit.Request{
 		Subject: standing.Subject, Class: standing.Class, Kind: op.kind, Needs: op.needs, Cost: 1,
-		Deadline: a.Deadline, Retry: a.Retry, Prepaid: a.Prepaid,
+		Deadline: a.Deadline, Retry: a.Retry, Lag: a.Lag, Cheap: a.Cheap, Prepaid: a.Prepaid,
 	}
 	if op.Streams {
 		request.Cost = streamCost
@@ -173,11 +176,11 @@ func (s *Service) Admit(ctx context.Context, c *Caller, a Arrival) (context.Cont
 		if err := s.claimKey(ctx, c); err != nil {
 			return nil, Pass{}, err
 		}
-		repeat = c.claim.First != 0
+		repeat = c.Repeats()
 	}
 	if repeat {
 		// A repeat starts no judging, is never shed, and like a service has no quota.
-		request.Kind, request.Role = admit.View, admit.ServiceRole
+		request.Kind, request.Role, request.Lag = admit.View, admit.ServiceRole, nil
 	}
 	ticket, refusal := s.gate.Enter(ctx, request)
 	if refusal != nil {

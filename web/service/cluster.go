@@ -73,3 +73,9 @@ func (s *Service) Worker(own admit.Settings) *remote.Worker {
 func (s *Service) Park(ctx context.Context) {
 	_, _ = s.gate.Hold(ctx, admit.Live, 1) // it lasts as long as the request, which otherwise keeps its own permit
 }
+
+// Refund gives back the quota of the request behind ctx.
+func (s *Service) Refund(ctx context.Context) { s.gate.Refund(ctx) }
+
+// Repeats reports whether Admit has found the caller's idempotency key in use.
+func (c Caller) Repeats() bool { return c.claim != nil && c.claim.First != 0 }
