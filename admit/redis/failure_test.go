@@ -22,7 +22,7 @@ func TestFailOpenAndRecover(t *testing.T) {
 		cause      string
 	}{
 		"killed": {server.Kill, server.Restart, "refused"},
-		"frozen": {server.Freeze, server.Thaw, "timeout"},
+		"frozen": {server.Freeze, server.Thaw, "does not answer"},
 		"full":   {func(s server) { s.Do("config", "set", "maxmemory", 1) }, func(s server) { s.Do("config", "set", "maxmemory", 0) }, "OOM"},
 	} {
 		test := func(t *testing.T) {

@@ -143,8 +143,7 @@ func (p *pipe) roundTrip(ctx context.Context, steps []step, timeout time.Duratio
 	defer cancel()
 	debts, err := runScript(ctx, p.client, steps, p.clock.Load())
 	took := time.Since(began)
-	// A request usually needs two in its wait, for its own bucket and a crowded one.
-	if err == nil && took > wait/2 {
+	if err == nil && took > wait {
 		err = errSlow
 	}
 	p.breaker.record(took, err)

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -79,6 +80,9 @@ func arguments(steps []step, clock *func() time.Duration) (keys []string, args [
 }
 
 func explain(err error) error {
+	if os.IsTimeout(err) {
+		return errors.New("it does not answer")
+	}
 	if goredis.HasErrorPrefix(err, "MOVED") || goredis.HasErrorPrefix(err, "CROSSSLOT") {
 		return fmt.Errorf("%w (for Redis Cluster the URL needs cluster=true)", err)
 	}
