@@ -20,13 +20,25 @@ type AuditEntry struct {
 
 // AddAuditEntry appends to the audit log, which nothing shortens.
 func (s *Store) AddAuditEntry(entry AuditEntry) error {
-	return s.update(func(tx *bolt.Tx) (err error) {
-		log := appending(tx, auditBucket)
-		if entry.ID, err = log.NextSequence(); err != nil {
-			return err
-		}
-		return put(log, key(entry.ID), entry)
-	})
+	return s.update(entry.put)
+}
+
+// Audited returns the same store, on which each change also appends entry to the
+// audit log, in the change's own transaction. A crash then keeps both or neither.
+func (s *Store) Audited(entry AuditEntry) *Store {
+	a := new(*s)
+	a.audit = &entry
+	a.Courses.store, a.Assignments.store, a.Collections.store, a.Contests.store = a, a, a, a
+	a.Papers.open(a)
+	return a
+}
+
+func (e AuditEntry) put(tx *bolt.Tx) (err error) {
+	log := appending(tx, auditBucket)
+	if e.ID, err = log.NextSequence(); err != nil {
+		return err
+	}
+	return put(log, key(e.ID), e)
 }
 
 // AuditLog returns up to limit entries, newest first after skipping offset, and the number of all.

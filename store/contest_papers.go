@@ -39,6 +39,7 @@ const (
 	stagedResultPaper  = 'S'
 )
 
+// open ties the shelves to a store. Copies of open shelves keep sharing what they have loaded.
 func (p *Papers) open(s *Store) {
 	p.Clarifications.open(s, clarificationPaper)
 	p.Prints.open(s, printPaper)
@@ -61,12 +62,14 @@ type Shelf[T any] struct {
 	store *Store
 	kind  byte
 
-	mu     sync.Mutex
+	mu     *sync.Mutex
 	loaded map[uint64][]T
 }
 
 func (sh *Shelf[T]) open(s *Store, kind byte) {
-	sh.store, sh.kind, sh.loaded = s, kind, map[uint64][]T{}
+	if sh.store = s; sh.loaded == nil {
+		sh.kind, sh.mu, sh.loaded = kind, new(sync.Mutex), map[uint64][]T{}
+	}
 }
 
 // All returns a contest's records by ascending id. The slice is shared and must not be changed.

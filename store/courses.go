@@ -84,11 +84,8 @@ func (p Paper) ProblemIDs() []string {
 	return ids
 }
 
-// school mirrors the courses and assignments buckets.
+// school finds courses and assignments by what they belong to.
 type school struct {
-	Courses     Table[Course]
-	Assignments Table[Assignment]
-
 	byMember, byTeacher grouping[Course]
 	byCourse            grouping[Assignment]
 }

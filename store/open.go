@@ -30,7 +30,7 @@ func Open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{dir: dir, writes: make(chan *write), closing: make(chan struct{})}
+	s := &Store{shared: &shared{dir: dir, writes: make(chan *write), closing: make(chan struct{})}}
 	if s.lock, err = lockFolder(dir); err != nil {
 		return nil, err
 	}

@@ -78,7 +78,7 @@ func Restore(ctx context.Context, dir string, from *backup.Backup, options Resto
 
 // inspect fails unless this gavel can use the database in dir.
 func inspect(ctx context.Context, dir string) error {
-	s := &Store{dir: dir}
+	s := &Store{shared: &shared{dir: dir}}
 	err := s.guard(func() error {
 		if _, err := s.openDatabase(); err != nil {
 			return err

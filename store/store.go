@@ -77,6 +77,19 @@ var buckets = [][]byte{
 
 // Store is an open data folder. It is safe for concurrent use.
 type Store struct {
+	*shared
+	// audit is set on what Audited returns.
+	audit *AuditEntry
+
+	Courses     Table[Course]
+	Assignments Table[Assignment]
+	Collections Table[Collection]
+	Contests    Table[Contest]
+	Papers      Papers
+}
+
+// shared is what a Store has in common with those that Audited makes of it.
+type shared struct {
 	dir    string
 	db     *bolt.DB
 	lock   io.Closer
@@ -98,10 +111,6 @@ type Store struct {
 	keys     keys
 	unjudged unjudged
 	school
-
-	Collections Table[Collection]
-	Contests    Table[Contest]
-	Papers      Papers
 }
 
 // Dir is the data folder's absolute path.

@@ -15,11 +15,11 @@ type Table[T any] struct {
 	bucket []byte
 	id     func(*T) *uint64
 	// rows is replaced whole, by the one writer.
-	rows atomic.Pointer[[]*T]
+	rows *atomic.Pointer[[]*T]
 }
 
 func (t *Table[T]) load(s *Store, tx *bolt.Tx, bucket []byte, id func(*T) *uint64) error {
-	t.store, t.bucket, t.id = s, bucket, id
+	t.store, t.bucket, t.id, t.rows = s, bucket, id, new(atomic.Pointer[[]*T])
 	var rows []*T
 	t.rows.Store(&rows)
 	return each(tx.Bucket(bucket), func(_ []byte, row *T) { rows = append(rows, row) })

@@ -21,6 +21,14 @@ type write struct {
 // leave memory alone except through tx.OnCommit.
 func (s *Store) update(apply func(*bolt.Tx) error) error {
 	w := &write{apply: apply, done: make(chan error, 1)}
+	if s.audit != nil {
+		w.apply = func(tx *bolt.Tx) error {
+			if err := apply(tx); err != nil {
+				return err
+			}
+			return s.audit.put(tx)
+		}
+	}
 	select {
 	case s.writes <- w:
 		return <-w.done

@@ -65,7 +65,7 @@ func (s *Service) ResetPassword(ctx context.Context, c Caller, name string) (New
 	if err != nil {
 		return NewPassword{}, err
 	}
-	err = s.change(ctx, c, "user.reset-password", user.Name, "", func() error { return resetPassword(s.store, user.ID, hash, c.Credential) })
+	err = s.change(ctx, c, "user.reset-password", user.Name, "", func(st *store.Store) error { return resetPassword(st, user.ID, hash, c.Credential) })
 	return NewPassword{Person{user.Name, user.DisplayName}, password}, err
 }
 
@@ -76,10 +76,9 @@ func ResetPasswordIn(st *store.Store, name string) (NewPassword, error) {
 		return NewPassword{}, missing("user", name)
 	}
 	password := newPassword()
-	if err := resetPassword(st, user.ID, hashPassword(password), ""); err != nil {
+	if err := resetPassword(st.Audited(Local().did("user.reset-password", user.Name, "")), user.ID, hashPassword(password), ""); err != nil {
 		return NewPassword{}, err
 	}
-	(&Service{store: st}).audit(Local(), "user.reset-password", user.Name, "")
 	return NewPassword{Person{user.Name, user.DisplayName}, password}, nil
 }
 
@@ -117,8 +116,8 @@ func (s *Service) ChangePassword(ctx context.Context, c Caller, change PasswordC
 }
 
 // endSessions spares the session with the id keep.
-func (s *Service) endSessions(ctx context.Context, user uint64, keep string) error {
-	return s.revoke(ctx, func(other store.Credential) bool { return other.User == user && sessionsBut(keep)(other) })
+func (s *Service) endSessions(ctx context.Context, st *store.Store, user uint64, keep string) error {
+	return s.revoke(ctx, st, func(other store.Credential) bool { return other.User == user && sessionsBut(keep)(other) })
 }
 
 // sessionsBut matches every session but the one with the id keep.
@@ -154,18 +153,15 @@ func (s *Service) Sessions(c Caller, name string) (SessionList, error) {
 // EndSession signs the caller, or one of its pupils, out of one browser, or with an empty id out of all but the caller's own.
 func (s *Service) EndSession(ctx context.Context, c Caller, name, id string) error {
 	user, err := s.pupilOrSelf(c, name)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	st := s.auditedIf(user.ID != c.User.ID, c.did("user.sign-out", user.Name, id))
+	switch {
 	case id == "":
-		err = s.endSessions(ctx, user.ID, c.Credential)
+		return s.endSessions(ctx, st, user.ID, c.Credential)
 	case slices.ContainsFunc(s.credentials(user.ID, true), func(session store.Credential) bool { return session.ID == id }):
-		err = s.revoke(ctx, func(other store.Credential) bool { return other.ID == id })
-	default:
-		return missing("session", id)
+		return s.revoke(ctx, st, func(other store.Credential) bool { return other.ID == id })
 	}
-	if err == nil && user.ID != c.User.ID {
-		s.audit(c, "user.sign-out", user.Name, id)
-	}
-	return err
+	return missing("session", id)
 }

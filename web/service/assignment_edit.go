@@ -76,7 +76,7 @@ func (s *Service) addAssignments(ctx context.Context, c Caller, created []*store
 		}
 		classes = append(classes, course.Name+" by "+clockTime(a.Deadline, course))
 	}
-	err = s.change(ctx, c, "assignment.create", created[0].Title, strings.Join(classes, "; "), func() error { return s.store.Assignments.Add(created...) })
+	err = s.change(ctx, c, "assignment.create", created[0].Title, strings.Join(classes, "; "), func(st *store.Store) error { return st.Assignments.Add(created...) })
 	for i := 0; err == nil && i < len(created); i++ {
 		s.courseChanged(created[i].Course)
 		var v Assignment
@@ -171,13 +171,13 @@ func (s *Service) UpdateAssignment(ctx context.Context, c Caller, id uint64, cha
 		logged.Paper = new(*change.Paper)
 		logged.Paper.Description = ""
 	}
-	err = s.change(ctx, c, "assignment.update", subjectOf(a), asJSON(logged), func() error {
-		return s.store.UpdateAssignments(mapped(changed, func(a *store.Assignment) uint64 { return a.ID }), func(a *store.Assignment) error {
+	err = s.change(ctx, c, "assignment.update", subjectOf(a), asJSON(logged), func(st *store.Store) error {
+		return st.UpdateAssignments(mapped(changed, func(a *store.Assignment) uint64 { return a.ID }), func(a *store.Assignment) error {
 			set(&a.Paper, change.Paper)
 			if a.ID == id {
 				set(&a.Schedule, change.Schedule)
 			}
-			return cmp.Or(checkSchedule(a), s.mustBeWorkable(a, s.store.Assignments.Get(a.ID)))
+			return cmp.Or(checkSchedule(a), s.mustBeWorkable(a, st.Assignments.Get(a.ID)))
 		})
 	})
 	if err != nil {
@@ -254,5 +254,5 @@ func (s *Service) DeleteAssignment(ctx context.Context, c Caller, id uint64) err
 		return Errorf(Conflict, "Pupils have marks for this, so it stays.")
 	}
 	defer s.courseChanged(course.ID)
-	return s.change(ctx, c, "assignment.delete", subjectOf(a), "", func() error { return s.store.Assignments.Remove(id) })
+	return s.change(ctx, c, "assignment.delete", subjectOf(a), "", func(st *store.Store) error { return st.Assignments.Remove(id) })
 }

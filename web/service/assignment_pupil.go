@@ -22,8 +22,8 @@ func (s *Service) changeFor(ctx context.Context, c Caller, id uint64, name, acti
 		return err
 	}
 	defer s.courseChanged(course.ID)
-	return s.change(ctx, c, action, pupil.Name+" in "+subjectOf(a), detail, func() error {
-		_, err := s.store.Assignments.Update(id, func(a *store.Assignment) error { return change(a, pupil.ID) })
+	return s.change(ctx, c, action, pupil.Name+" in "+subjectOf(a), detail, func(st *store.Store) error {
+		_, err := st.Assignments.Update(id, func(a *store.Assignment) error { return change(a, pupil.ID) })
 		return orMissing(err, "assignment", id)
 	})
 }
@@ -89,7 +89,7 @@ func (s *Service) FreeSeat(ctx context.Context, c Caller, id uint64, name string
 		return err
 	}
 	// First, or a page left open would take the seat again.
-	if err := s.endSessions(ctx, pupil.ID, ""); err != nil {
+	if err := s.endSessions(ctx, s.store, pupil.ID, ""); err != nil {
 		return err
 	}
 	return s.changeFor(ctx, c, id, name, "assignment.free-seat", "", func(a *store.Assignment, pupil uint64) error {

@@ -10,25 +10,30 @@ import (
 	"gavel/store"
 )
 
-// change is writing, with an entry in the audit log if it succeeds.
-func (s *Service) change(ctx context.Context, c Caller, action, subject, detail string, write func() error) error {
-	return s.writing(ctx, func() error {
-		err := write()
-		if err == nil {
-			s.audit(c, action, subject, detail)
-		}
-		return err
-	})
+// change is writing, with an entry in the audit log if it succeeds. write must use the store that it is given.
+func (s *Service) change(ctx context.Context, c Caller, action, subject, detail string, write func(*store.Store) error) error {
+	return s.writing(ctx, func() error { return write(s.store.Audited(c.did(action, subject, detail))) })
 }
 
-// audit records what staff have changed. The change stands even if the record fails.
-func (s *Service) audit(c Caller, action, subject, detail string) {
-	entry := store.AuditEntry{
+// auditedIf is the store for a change that only sometimes belongs in the audit log.
+func (s *Service) auditedIf(audited bool, entry store.AuditEntry) *store.Store {
+	if audited {
+		return s.store.Audited(entry)
+	}
+	return s.store
+}
+
+// audit records an act that no transaction holds. The act stands even if the record fails.
+func audit(st *store.Store, entry store.AuditEntry) {
+	if err := st.AddAuditEntry(entry); err != nil {
+		slog.Error("the audit log lacks an entry", "entry", entry, "error", err)
+	}
+}
+
+func (c Caller) did(action, subject, detail string) store.AuditEntry {
+	return store.AuditEntry{
 		Time: time.Now(), User: c.User.Name, Address: c.Address,
 		Action: action, Subject: fmt.Sprintf("%.200s", subject), Detail: fmt.Sprintf("%.2000s", detail),
-	}
-	if err := s.store.AddAuditEntry(entry); err != nil {
-		slog.Error("the audit log lacks an entry", "entry", entry, "error", err)
 	}
 }
 

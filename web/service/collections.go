@@ -75,8 +75,8 @@ func (s *Service) Collect(ctx context.Context, c Caller, in NewCollection, archi
 	}
 	collection.Strays = round.Strays
 	defer s.live.announce(collectionsTopic)
-	return collection, s.change(ctx, c, "collection.add", collection.Name, in.Problems, func() error {
-		return s.store.AddCollection(collection, round.Contestants)
+	return collection, s.change(ctx, c, "collection.add", collection.Name, in.Problems, func(st *store.Store) error {
+		return st.AddCollection(collection, round.Contestants)
 	})
 }
 
@@ -171,7 +171,7 @@ func (s *Service) RemoveCollection(ctx context.Context, c Caller, id uint64) err
 	if err != nil {
 		return err
 	}
-	return s.change(ctx, c, "collection.remove", collection.Name, "", func() error { return s.store.RemoveCollection(id) })
+	return s.change(ctx, c, "collection.remove", collection.Name, "", func(st *store.Store) error { return st.RemoveCollection(id) })
 }
 
 // runCollections judges the oldest unfinished collection, a contestant at a time.

@@ -93,7 +93,7 @@ func (s *Service) changeComments(ctx context.Context, c Caller, id uint64, actio
 	if !mayComment(c, sight) {
 		return Review{}, Errorf(Forbidden, "Only its author's teacher may comment on a submission.")
 	}
-	if err := s.change(ctx, c, action, fmt.Sprint("submission ", id), detail, func() error { return s.store.UpdateComments(id, change) }); err != nil {
+	if err := s.change(ctx, c, action, fmt.Sprint("submission ", id), detail, func(st *store.Store) error { return st.UpdateComments(id, change) }); err != nil {
 		return Review{}, err
 	}
 	return s.Review(c, id)

@@ -139,7 +139,7 @@ func (s *Service) CreateContest(ctx context.Context, c Caller, settings ContestS
 		return Contest{}, err
 	}
 	settings.applyTo(record, time.Now())
-	if err := s.change(ctx, c, "contest.create", record.Name, "", func() error { return s.store.Contests.Add(record) }); err != nil {
+	if err := s.change(ctx, c, "contest.create", record.Name, "", func(st *store.Store) error { return st.Contests.Add(record) }); err != nil {
 		return Contest{}, err
 	}
 	s.gate.ForgetViews()
@@ -232,7 +232,7 @@ func (s *Service) DeleteContest(ctx context.Context, c Caller, id uint64) error 
 	}
 	defer s.gate.ForgetViews()
 	defer s.rooms.Delete(id)
-	return errors.Join(s.change(ctx, c, "contest.delete", v.Name, "", func() error { return s.store.Contests.Remove(id) }), s.requeue(ctx, v.Held))
+	return errors.Join(s.change(ctx, c, "contest.delete", v.Name, "", func(st *store.Store) error { return st.Contests.Remove(id) }), s.requeue(ctx, v.Held))
 }
 
 var (
@@ -244,13 +244,13 @@ var (
 
 // amend stores a change to the contest's record, and tells everyone who watches it or its practice rounds.
 func (v visit) amend(ctx context.Context, action, detail string, change func(*store.Contest) error) error {
-	return v.amendBy(ctx, action, detail, func() error {
-		_, err := v.room.service.store.Contests.Update(v.ID, change)
+	return v.amendBy(ctx, action, detail, func(st *store.Store) error {
+		_, err := st.Contests.Update(v.ID, change)
 		return orMissing(err, "contest", v.ID)
 	})
 }
 
-func (v visit) amendBy(ctx context.Context, action, detail string, write func() error) error {
+func (v visit) amendBy(ctx context.Context, action, detail string, write func(*store.Store) error) error {
 	s := v.room.service
 	if err := v.record(ctx, action, detail, write); err != nil {
 		return err
@@ -265,6 +265,6 @@ func (v visit) amendBy(ctx context.Context, action, detail string, write func() 
 }
 
 // record makes a change, and enters it in the audit log.
-func (v visit) record(ctx context.Context, action, detail string, write func() error) error {
+func (v visit) record(ctx context.Context, action, detail string, write func(*store.Store) error) error {
 	return v.room.service.change(ctx, v.caller, "contest."+action, fmt.Sprintf("%d %s", v.ID, v.Name), detail, write)
 }

@@ -138,7 +138,7 @@ func (s *Service) Clarify(ctx context.Context, c Caller, id uint64, n NewClarifi
 	} else if record.Answers = []store.Answer{{Time: v.now, Text: n.Text, Everyone: n.Team == ""}}; n.Team != "" && v.teams[n.Team] == nil {
 		return Clarification{}, missing("team", n.Team)
 	}
-	if err := v.record(ctx, "announce", n.Text, func() error { return s.store.Papers.Clarifications.Add(id, &record, &record.ID) }); err != nil {
+	if err := v.record(ctx, "announce", n.Text, func(st *store.Store) error { return st.Papers.Clarifications.Add(id, &record, &record.ID) }); err != nil {
 		return Clarification{}, err
 	}
 	if v.announce(deskTopic); v.team == nil {
@@ -171,8 +171,8 @@ func (s *Service) Answer(ctx context.Context, c Caller, id, clarification uint64
 		return Clarification{}, err
 	}
 	var record store.Clarification
-	err = v.record(ctx, "answer", fmt.Sprint(clarification, " ", n.Text), func() (err error) {
-		record, err = s.store.Papers.Clarifications.Update(id, clarification, func(record *store.Clarification) error {
+	err = v.record(ctx, "answer", fmt.Sprint(clarification, " ", n.Text), func(st *store.Store) (err error) {
+		record, err = st.Papers.Clarifications.Update(id, clarification, func(record *store.Clarification) error {
 			if len(record.Answers) >= maxAnswers {
 				return Errorf(Conflict, "A question takes up to %d answers.", maxAnswers)
 			}

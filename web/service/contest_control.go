@@ -172,8 +172,8 @@ func (s *Service) HoldProblem(ctx context.Context, c Caller, id uint64, label st
 	if err != nil {
 		return err
 	}
-	err = v.record(ctx, "hold", fmt.Sprint(p.Label, " ", held), func() error {
-		_, err := s.store.Contests.Update(id, func(record *store.Contest) error {
+	err = v.record(ctx, "hold", fmt.Sprint(p.Label, " ", held), func(st *store.Store) error {
+		_, err := st.Contests.Update(id, func(record *store.Contest) error {
 			record.Held = toggled(record.Held, p.ID, held)
 			return nil
 		})

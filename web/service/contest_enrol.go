@@ -119,8 +119,8 @@ func (v visit) enrol(ctx context.Context, e *enrolment, dryRun bool) (ContestImp
 			user.PasswordHash, hashes = hashes[0], hashes[1:]
 		}
 	}
-	err = v.amendBy(ctx, "enrol", fmt.Sprintf("%d teams, %d accounts, %d passwords", len(m.report.Teams), len(m.users), len(passwords)), func() error {
-		return s.store.SaveContestUsers(m.users, v.ID, m.storeIn)
+	err = v.amendBy(ctx, "enrol", fmt.Sprintf("%d teams, %d accounts, %d passwords", len(m.report.Teams), len(m.users), len(passwords)), func(st *store.Store) error {
+		return st.SaveContestUsers(m.users, v.ID, m.storeIn)
 	})
 	if errors.Is(err, store.ErrExists) {
 		err = Errorf(Conflict, "The roster or one of its logins changed meanwhile. Nothing was stored, so try again.")

@@ -97,8 +97,8 @@ func (s *Service) StartRejudge(ctx context.Context, c Caller, id uint64, n NewRe
 	case len(rejudge.Submissions) == 0:
 		err = Errorf(Invalid, "No submission matches.")
 	default:
-		err = v.record(ctx, "rejudge", fmt.Sprintf("%d submissions: %s", len(rejudge.Submissions), n.Reason), func() error {
-			return s.store.Papers.Rejudges.Add(id, &rejudge, &rejudge.ID)
+		err = v.record(ctx, "rejudge", fmt.Sprintf("%d submissions: %s", len(rejudge.Submissions), n.Reason), func(st *store.Store) error {
+			return st.Papers.Rejudges.Add(id, &rejudge, &rejudge.ID)
 		})
 	}
 	if err != nil {
@@ -213,8 +213,8 @@ func (s *Service) CloseRejudge(ctx context.Context, c Caller, id, rejudge uint64
 		return view, err
 	}
 	err = v.reload(func() error {
-		return v.record(ctx, "close-rejudge", fmt.Sprintf("%d applied=%t changes=%d", rejudge, apply, len(view.Changes)), func() error {
-			return s.store.CloseRejudge(id, rejudge, apply, time.Now())
+		return v.record(ctx, "close-rejudge", fmt.Sprintf("%d applied=%t changes=%d", rejudge, apply, len(view.Changes)), func(st *store.Store) error {
+			return st.CloseRejudge(id, rejudge, apply, time.Now())
 		})
 	})
 	if errors.Is(err, store.ErrExists) {

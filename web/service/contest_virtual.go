@@ -136,8 +136,8 @@ func (s *Service) ImportContestFeed(ctx context.Context, c Caller, id uint64, r 
 	if latest := v.now.Add(-feed.Clock.Length).Round(0); feed.Clock.Start.IsZero() || feed.Clock.Start.After(latest) {
 		feed.Clock.Start = latest
 	}
-	err = v.amendBy(ctx, "import-feed", fmt.Sprintf("%.200s", feed.Name), func() error {
-		return s.store.RecordContest(id, feed.Attempts, func(record *store.Contest) error { return takeFeed(record, feed, v.now) })
+	err = v.amendBy(ctx, "import-feed", fmt.Sprintf("%.200s", feed.Name), func(st *store.Store) error {
+		return st.RecordContest(id, feed.Attempts, func(record *store.Contest) error { return takeFeed(record, feed, v.now) })
 	})
 	if err != nil {
 		return Contest{}, err

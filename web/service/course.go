@@ -167,7 +167,7 @@ func (s *Service) CreateCourse(ctx context.Context, c Caller, n NewCourse) (Cour
 	if err := checkCourse(course); err != nil {
 		return Course{}, err
 	}
-	err := s.change(ctx, c, "course.create", course.Name, asJSON(n), func() error { return s.store.AddCourse(course, copies) })
+	err := s.change(ctx, c, "course.create", course.Name, asJSON(n), func(st *store.Store) error { return st.AddCourse(course, copies) })
 	return s.courseView(c, course), err
 }
 
@@ -235,8 +235,8 @@ func (s *Service) teachersNamed(names []string) (ids []uint64, err error) {
 }
 
 func (s *Service) changeCourse(ctx context.Context, c Caller, course *store.Course, action, detail string, change func(*store.Course) error) (Course, error) {
-	err := s.change(ctx, c, action, fmt.Sprintf("%s (%d)", course.Name, course.ID), detail, func() (err error) {
-		course, err = s.store.Courses.Update(course.ID, func(course *store.Course) error {
+	err := s.change(ctx, c, action, fmt.Sprintf("%s (%d)", course.Name, course.ID), detail, func(st *store.Store) (err error) {
+		course, err = st.Courses.Update(course.ID, func(course *store.Course) error {
 			if err := change(course); err != nil {
 				return err
 			}

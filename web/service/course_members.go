@@ -158,7 +158,7 @@ func (s *Service) Register(ctx context.Context, c Caller, r Registration) (Sessi
 		return Session{}, err
 	}
 	n := NewUser{Name: strings.TrimSpace(r.Name), DisplayName: r.DisplayName, Password: &r.Password}
-	user, err := s.addUser(ctx, n, 0, course.ID)
+	user, err := s.addUser(ctx, s.store, n, 0, course.ID)
 	if err != nil {
 		return Session{}, err
 	}

@@ -83,14 +83,14 @@ func (s *Service) revise(ctx context.Context, c Caller, entry store.Problem, act
 		if err := s.complete(ctx, r); err != nil {
 			return err
 		}
-		return s.change(ctx, c, action, entry.ID, detail, func() (err error) {
+		return s.change(ctx, c, action, entry.ID, detail, func(st *store.Store) (err error) {
 			s.filing.Lock()
 			defer s.filing.Unlock()
-			if now, _ := s.store.Problem(entry.ID); now.Version != entry.Version {
+			if now, _ := st.Problem(entry.ID); now.Version != entry.Version {
 				return errChangedMeanwhile
 			}
 			defer s.gate.ForgetViews()
-			entry, err = s.store.AddVersion(entry.ID, "", c.owner(), r.Problem, time.Now())
+			entry, err = st.AddVersion(entry.ID, "", c.owner(), r.Problem, time.Now())
 			return err
 		})
 	})

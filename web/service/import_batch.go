@@ -95,10 +95,7 @@ func (b importBatch) add(ctx context.Context, content *problem.Problem) (Importe
 	}
 	b.filed[p.ID] = true
 	if b.options.Publish && !p.Published {
-		p, err = b.store.SetPublished(p.ID, true)
-	}
-	if change != Unchanged || b.options.Publish {
-		b.audit(b.caller, "problem.import", p.ID, fmt.Sprintf("version %d, published: %t", p.Version, p.Published))
+		p, err = b.store.Audited(b.caller.did("problem.publish", p.ID, "published: true")).SetPublished(p.ID, true)
 	}
 	b.gate.Changed(problemsTopic, "")
 	return Imported{problemSummary(p), change, content.Warnings}, err
@@ -145,7 +142,8 @@ func (b importBatch) file(identity identity) (store.Problem, Change, error) {
 	if same {
 		return p, Unchanged, nil
 	}
-	p, err := b.store.AddVersion(p.ID, identity.fingerprint, b.caller.owner(), identity.content, time.Now())
+	st := b.store.Audited(b.caller.did("problem.import", p.ID, fmt.Sprint("version ", p.Version+1)))
+	p, err := st.AddVersion(p.ID, identity.fingerprint, b.caller.owner(), identity.content, time.Now())
 	if p.Version > 1 {
 		return p, Updated, err
 	}

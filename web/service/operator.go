@@ -44,7 +44,7 @@ func (s *Service) SwitchAdmission(c Caller, change AdmissionChange) error {
 	if change.Paused != nil {
 		s.gate.SetPaused(*change.Paused)
 	}
-	s.audit(c, "admission.switch", "", asJSON(change))
+	audit(s.store, c.did("admission.switch", "", asJSON(change)))
 	return nil
 }
 

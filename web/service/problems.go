@@ -202,8 +202,8 @@ func (s *Service) Publish(ctx context.Context, c Caller, id string, published bo
 	if err != nil {
 		return ProblemSummary{}, err
 	}
-	err = s.change(ctx, c, "problem.publish", id, fmt.Sprint("published: ", published), func() (err error) {
-		p, err = s.store.SetPublished(id, published)
+	err = s.change(ctx, c, "problem.publish", id, fmt.Sprint("published: ", published), func(st *store.Store) (err error) {
+		p, err = st.SetPublished(id, published)
 		return orMissing(err, "problem", id)
 	})
 	s.gate.ForgetViews()

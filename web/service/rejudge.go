@@ -79,24 +79,24 @@ func (s *Service) Rejudge(ctx context.Context, c Caller, problemID string) (Job,
 	if unfinished >= maxJobs {
 		return Job{}, Errorf(Conflict, "%d rejudges are unfinished. Let some end first.", maxJobs)
 	}
-	return s.changeJob(ctx, c, "rejudge.start", func() (store.Job, error) { return s.store.AddJob(problemID, time.Now()) })
+	return s.changeJob(ctx, c, "rejudge.start", problemID, "", func(st *store.Store) (store.Job, error) { return st.AddJob(problemID, time.Now()) })
 }
 
 // PauseJob pauses or resumes a job, for its problem's owner.
 func (s *Service) PauseJob(ctx context.Context, c Caller, id uint64, paused bool) (Job, error) {
-	if _, err := s.Job(c, id); err != nil {
+	job, err := s.Job(c, id)
+	if err != nil {
 		return Job{}, err
 	}
-	job, err := s.changeJob(ctx, c, "rejudge.pause", func() (store.Job, error) { return s.store.PauseJob(id, paused) })
+	detail := fmt.Sprintf("job %d, paused: %t", id, paused)
+	job, err = s.changeJob(ctx, c, "rejudge.pause", job.Problem, detail, func(st *store.Store) (store.Job, error) { return st.PauseJob(id, paused) })
 	return job, orMissing(err, "job", id)
 }
 
-func (s *Service) changeJob(ctx context.Context, c Caller, action string, change func() (store.Job, error)) (Job, error) {
+func (s *Service) changeJob(ctx context.Context, c Caller, action, problem, detail string, change func(*store.Store) (store.Job, error)) (Job, error) {
 	var job store.Job
-	err := s.writing(ctx, func() (err error) {
-		if job, err = change(); err == nil {
-			s.audit(c, action, job.Problem, fmt.Sprintf("job %d, paused: %t", job.ID, job.Paused))
-		}
+	err := s.change(ctx, c, action, problem, detail, func(st *store.Store) (err error) {
+		job, err = change(st)
 		return err
 	})
 	s.jobChanged.ring()

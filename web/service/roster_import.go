@@ -235,7 +235,7 @@ func (s *Service) saveRoster(ctx context.Context, task *rosterTask) error {
 		subject = course.Name
 	}
 	detail := fmt.Sprintf("%d created, %d renamed: %s", task.Total, task.Count(Updated), strings.Join(changed, " "))
-	err = s.change(ctx, task.caller, "roster.import", subject, detail, func() error { return s.store.SaveUsers(users, task.Course) })
+	err = s.change(ctx, task.caller, "roster.import", subject, detail, func(st *store.Store) error { return st.SaveUsers(users, task.Course) })
 	if errors.Is(err, store.ErrExists) {
 		return Errorf(Conflict, "Nothing was imported, because one of the logins was taken meanwhile. Import the roster again.")
 	}

@@ -91,11 +91,11 @@ func (s *Service) openSession(ctx context.Context, c Caller, user *store.User) (
 
 // SignOut ends the caller's session.
 func (s *Service) SignOut(ctx context.Context, c Caller) error {
-	return s.revoke(ctx, func(other store.Credential) bool { return other.IsSession() && other.ID == c.Credential })
+	return s.revoke(ctx, s.store, func(other store.Credential) bool { return other.IsSession() && other.ID == c.Credential })
 }
 
-func (s *Service) revoke(ctx context.Context, match func(store.Credential) bool) error {
-	return s.writing(ctx, func() error { return s.store.RemoveCredentials(match) })
+func (s *Service) revoke(ctx context.Context, st *store.Store, match func(store.Credential) bool) error {
+	return s.writing(ctx, func() error { return st.RemoveCredentials(match) })
 }
 
 // credentials lists an account's sessions or its tokens, oldest first.

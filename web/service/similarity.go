@@ -66,7 +66,7 @@ func (s *Service) FindSimilar(ctx context.Context, c Caller, id uint64) (Similar
 			search.Classes = append(search.Classes, other.ID)
 		}
 	}
-	return s.changeSimilarity(ctx, c, a, "similarity.start", func() error { return s.store.StartComparison(search) })
+	return s.changeSimilarity(ctx, c, a, "similarity.start", func(st *store.Store) error { return st.StartComparison(search) })
 }
 
 // PauseSimilarity pauses or resumes an assignment's search, for its teacher.
@@ -79,10 +79,12 @@ func (s *Service) PauseSimilarity(ctx context.Context, c Caller, id uint64, paus
 	if paused {
 		action = "similarity.pause"
 	}
-	return s.changeSimilarity(ctx, c, a, action, func() error { return orMissing(s.store.PauseComparison(id, paused), "search of assignment", id) })
+	return s.changeSimilarity(ctx, c, a, action, func(st *store.Store) error {
+		return orMissing(st.PauseComparison(id, paused), "search of assignment", id)
+	})
 }
 
-func (s *Service) changeSimilarity(ctx context.Context, c Caller, a *store.Assignment, action string, write func() error) (Similarity, error) {
+func (s *Service) changeSimilarity(ctx context.Context, c Caller, a *store.Assignment, action string, write func(*store.Store) error) (Similarity, error) {
 	if err := s.change(ctx, c, action, a.Title, "", write); err != nil {
 		return Similarity{}, err
 	}

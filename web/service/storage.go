@@ -60,7 +60,7 @@ func (s *Service) BackUpNow(c Caller) (Backups, error) {
 	if err := c.mustBeAdmin(); err != nil {
 		return Backups{}, err
 	}
-	s.audit(c, "backup.start", "", "")
+	audit(s.store, c.did("backup.start", "", ""))
 	s.backups.TakeNow()
 	return s.Backups(c)
 }
@@ -99,7 +99,7 @@ func (s *Service) Reclaim(c Caller, dryRun bool) (store.Reclaimed, error) {
 func ReclaimIn(st *store.Store, c Caller, dryRun bool) (store.Reclaimed, error) {
 	freed, err := st.Reclaim(dryRun)
 	if err == nil && !dryRun {
-		(&Service{store: st}).audit(c, "storage.reclaim", "", asJSON(freed))
+		audit(st, c.did("storage.reclaim", "", asJSON(freed)))
 	}
 	return freed, err
 }
@@ -114,10 +114,10 @@ func (s *Service) DeleteProblem(ctx context.Context, c Caller, id string) error 
 		return Errorf(Conflict, "Hide the problem before you delete it.")
 	}
 	defer s.gate.ForgetViews()
-	err = s.change(ctx, c, "problem.delete", id, p.Title, func() error {
+	err = s.change(ctx, c, "problem.delete", id, p.Title, func(st *store.Store) error {
 		s.filing.Lock()
 		defer s.filing.Unlock()
-		return s.store.RemoveProblem(id)
+		return st.RemoveProblem(id)
 	})
 	if errors.Is(err, store.ErrReferred) {
 		return Errorf(Conflict, "The problem has submissions, or belongs to homework, a contest or collected folders, so it can only be hidden.")

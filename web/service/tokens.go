@@ -25,13 +25,11 @@ func (s *Service) CreateToken(ctx context.Context, c Caller, name string) (Token
 		return Token{}, Errorf(Conflict, "An account may hold %d tokens. Revoke one first.", maxCredentials)
 	}
 	token := Token{Created: time.Now()}
+	st := s.auditedIf(c.IsTeacher(), c.did("token.create", user.Name, ""))
 	err = s.writing(ctx, func() (err error) {
-		token.Secret, err = s.store.AddCredential(store.Credential{User: user.ID, Created: token.Created})
+		token.Secret, err = st.AddCredential(store.Credential{User: user.ID, Created: token.Created})
 		return err
 	})
-	if err == nil && c.IsTeacher() {
-		s.audit(c, "token.create", user.Name, "")
-	}
 	credential, _ := s.store.Credential(token.Secret, token.Created)
 	token.ID = credential.ID
 	return token, err
@@ -59,9 +57,5 @@ func (s *Service) RevokeToken(ctx context.Context, c Caller, name, id string) er
 	if !slices.ContainsFunc(tokens, func(t Token) bool { return t.ID == id }) {
 		return missing("token", id)
 	}
-	err = s.revoke(ctx, func(other store.Credential) bool { return other.ID == id })
-	if err == nil && c.IsTeacher() {
-		s.audit(c, "token.revoke", name, id)
-	}
-	return err
+	return s.revoke(ctx, s.auditedIf(c.IsTeacher(), c.did("token.revoke", name, id)), func(other store.Credential) bool { return other.ID == id })
 }

@@ -82,15 +82,14 @@ func (s *Service) CreateUser(ctx context.Context, c Caller, n NewUser) (User, er
 	if permitted != nil {
 		return User{}, permitted
 	}
-	user, err := s.addUser(ctx, n, c.owner())
+	user, err := s.addUser(ctx, s.store.Audited(c.did("user.create", n.Name, string(cmp.Or(n.Role, store.Student)))), n, c.owner())
 	if err != nil {
 		return User{}, err
 	}
-	s.audit(c, "user.create", user.Name, string(user.Role))
 	return userView(user), nil
 }
 
-func (s *Service) addUser(ctx context.Context, n NewUser, creator uint64, courses ...uint64) (user *store.User, err error) {
+func (s *Service) addUser(ctx context.Context, st *store.Store, n NewUser, creator uint64, courses ...uint64) (user *store.User, err error) {
 	user = &store.User{
 		Name: n.Name, DisplayName: strings.TrimSpace(n.DisplayName), Role: cmp.Or(n.Role, store.Student),
 		OwnTenant: n.OwnTenant, Creator: creator, Created: time.Now(),
@@ -104,7 +103,7 @@ func (s *Service) addUser(ctx context.Context, n NewUser, creator uint64, course
 		}
 	}
 	err = s.writing(ctx, func() (err error) {
-		user, err = s.store.AddUser(*user, courses...)
+		user, err = st.AddUser(*user, courses...)
 		return err
 	})
 	if errors.Is(err, store.ErrExists) {
@@ -134,8 +133,8 @@ func (s *Service) UpdateUser(ctx context.Context, c Caller, name string, change 
 		}
 		logged.Password = new("changed")
 	}
-	err = s.change(ctx, c, "user.update", user.Name, asJSON(logged), func() (err error) {
-		user, err = s.store.UpdateUser(user.ID, func(u *store.User) {
+	err = s.change(ctx, c, "user.update", user.Name, asJSON(logged), func(st *store.Store) (err error) {
+		user, err = st.UpdateUser(user.ID, func(u *store.User) {
 			u.PasswordHash = cmp.Or(hash, u.PasswordHash)
 			set(&u.DisplayName, change.DisplayName)
 			set(&u.Role, change.Role)
