@@ -9,6 +9,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"gavel/judge"
+	"gavel/judge/queue/remote"
 	"gavel/store/backup"
 	"gavel/web"
 	"gavel/web/judge0/runs"
@@ -43,16 +44,17 @@ func TestTheTemplateHasEveryKey(t *testing.T) {
 // The package admit holds its own table to its defaults.
 func TestTheTemplateStatesTheDefaults(t *testing.T) {
 	defaults := map[string]any{
-		"server.listen":        web.DefaultListen,
-		"backup.every":         backup.Defaults.Every,
-		"backup.keep":          backup.Defaults.Keep,
-		"backup.keep_weeks":    backup.Defaults.KeepWeeks,
-		"backup.contest_every": backup.Defaults.ContestEvery,
-		"judge0.keep":          runs.DefaultKeep,
-		"judge0.keep_mib":      int64(runs.DefaultKeepMiB),
-		"log.level":            defaultLevel,
-		"log.format":           defaultFormat,
-		"judge.cache_mib":      int64(judge.DefaultCacheMiB),
+		"server.listen":         web.DefaultListen,
+		"backup.every":          backup.Defaults.Every,
+		"backup.keep":           backup.Defaults.Keep,
+		"backup.keep_weeks":     backup.Defaults.KeepWeeks,
+		"backup.contest_every":  backup.Defaults.ContestEvery,
+		"judge0.keep":           runs.DefaultKeep,
+		"judge0.keep_mib":       int64(runs.DefaultKeepMiB),
+		"cluster.test_data_mib": int64(remote.DefaultTestDataMiB),
+		"log.level":             defaultLevel,
+		"log.format":            defaultFormat,
+		"judge.cache_mib":       int64(judge.DefaultCacheMiB),
 	}
 	stated, err := load(t, onlyDefaults)
 	if err != nil {

@@ -56,7 +56,7 @@ func OpenCache(dir string, s Settings) (*Cache, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Cache{dir: dir, limit: cmp.Or(s.TestDataMiB, defaultTestDataMiB) << 20, files: map[string]*cached{}}
+	c := &Cache{dir: dir, limit: cmp.Or(s.TestDataMiB, DefaultTestDataMiB) << 20, files: map[string]*cached{}}
 	for _, entry := range entries {
 		info, err := entry.Info()
 		if err != nil {

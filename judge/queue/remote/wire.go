@@ -35,7 +35,8 @@ type Settings struct {
 	TestDataMiB int64 `toml:"test_data_mib"`
 }
 
-const defaultTestDataMiB = 4096
+// DefaultTestDataMiB is what a TestDataMiB of zero stands for.
+const DefaultTestDataMiB = 4096
 
 // Validate names the key whose value is wrong.
 func (s Settings) Validate() error {
