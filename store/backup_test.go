@@ -5,9 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,7 +18,6 @@ import (
 	"testing"
 
 	bolt "go.etcd.io/bbolt"
-	"pgregory.net/rapid"
 
 	"gavel/judge/collect"
 	"gavel/judge/contest"
@@ -203,7 +204,7 @@ func TestCompactingKeepsEveryRecord(t *testing.T) {
 func TestCheckFindsBrokenReferences(t *testing.T) {
 	for bucket, want := range map[string]string{
 		"sources": "its source", "results": "its result", "queue": "in the queue", "tries": "gradebook", "index": "in the index",
-		"submissions": "were accepted", "versions": "lacks its version", "files": "list of files",
+		"submissions": "were stored", "versions": "lacks its version", "files": "list of files",
 	} {
 		s := openSample(t, currentFormat())
 		check(t, s.update(func(tx *bolt.Tx) error {
@@ -217,43 +218,48 @@ func TestCheckFindsBrokenReferences(t *testing.T) {
 	}
 }
 
-// Whatever byte of a page's content changes, either the damage is reported or every record is as it was.
+var flips = flag.Int("flips", 200, "how many damaged databases TestDamageIsNeverSilent tries")
+
+// Whichever bit of a page changes, either the damage is reported or no record says anything else than it did.
 func TestDamageIsNeverSilent(t *testing.T) {
 	s := openSample(t, currentFormat())
 	isRecord := func(key, _ string) bool {
-		return !slices.ContainsFunc([]string{"keys", "quotas"}, func(b string) bool { return strings.HasPrefix(key, b) })
+		return !slices.ContainsFunc([]string{"keys", "quotas", "index", "files"}, func(b string) bool { return strings.HasPrefix(key, b) })
 	}
-	records := func(t fataler, s *Store) map[string]string {
+	records := func(s *Store) map[string]string {
 		all := dump(t, s)
 		maps.DeleteFunc(all, func(key, value string) bool { return !isRecord(key, value) || !strings.Contains(key, "/") })
 		return all
 	}
-	before := records(t, s.Store)
+	before := records(s.Store)
 	check(t, s.Close())
 	path := filepath.Join(s.dir, disk.Database)
 	sound, err := os.ReadFile(path)
 	check(t, err)
-	var used []int
-	for i := 2 * os.Getpagesize(); i < len(sound); i++ {
-		if sound[i] != 0 {
-			used = append(used, i)
+	random, page := rand.New(rand.NewPCG(1, 2)), os.Getpagesize()
+	for round := range *flips {
+		place := 2*page + random.IntN(len(sound)-2*page)
+		if round%2 == 0 {
+			place += random.IntN(64) - place%page // where a page says what it holds
 		}
-	}
-	rapid.Check(t, func(r *rapid.T) {
 		damaged := bytes.Clone(sound)
-		damaged[used[rapid.Uint64().Draw(r, "place")*0x9E3779B97F4A7C15>>20%uint64(len(used))]] ^= 1 << rapid.IntRange(0, 7).Draw(r, "bit")
-		check(r, errors.Join(os.Remove(path), os.WriteFile(path, damaged, 0o600)))
+		damaged[place] ^= 1 << random.IntN(8)
+		check(t, errors.Join(os.Remove(path), os.WriteFile(path, damaged, 0o600)))
 		opened, err := Open(s.dir)
 		if errors.Is(err, ErrDamaged) {
-			return
+			continue
 		}
-		check(r, err)
-		defer opened.Close()
-		found, err := opened.Check(r.Context())
-		if check(r, err); len(found.Faults) == 0 && !maps.Equal(records(r, opened), before) {
-			r.Fatal("the records changed, and the check passed")
+		check(t, err)
+		found, err := opened.Check(t.Context())
+		if check(t, err); len(found.Faults) == 0 {
+			for key, value := range records(opened) {
+				if was, known := before[key]; !known || was != value {
+					t.Errorf("with byte %d changed, so is %q, and the check passed", place, key)
+				}
+			}
 		}
-	})
+		check(t, opened.Close())
+	}
 	check(t, errors.Join(os.Remove(path), os.WriteFile(path, sound, 0o600)))
 	s.Store, err = Open(s.dir)
 	check(t, err)

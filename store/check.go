@@ -39,6 +39,8 @@ func (f *Findings) fault(format string, args ...any) {
 // unsealed are the buckets whose values are no records. All that they hold can be made again, or expires.
 var unsealed = [][]byte{filesBucket, indexBucket, keysBucket, quotasBucket}
 
+const maxUnsealed = 1 << 10
+
 // CheckRecords reads the whole database, and fails at the first record that is not as it was stored.
 func (s *Store) CheckRecords(ctx context.Context) error {
 	return s.view(func(tx *bolt.Tx) error {
@@ -50,6 +52,8 @@ func (s *Store) CheckRecords(ctx context.Context) error {
 					err = fmt.Errorf("%w: the keys are out of order", ErrDamaged)
 				} else if sealed {
 					_, err = unseal(key, data)
+				} else if len(data) > maxUnsealed {
+					err = fmt.Errorf("%w: the entry %.40x is too long", ErrDamaged, key)
 				}
 				if last = key; err != nil {
 					return fmt.Errorf("%s, %.40s: %w", disk.Database, name, err)
@@ -68,10 +72,13 @@ func (s *Store) Check(ctx context.Context) (Findings, error) {
 	f := Findings{Faults: []string{}}
 	var users map[string]string
 	var files []string
-	// The records come first: bbolt counts pages on a goroutine of its own, where a wild pointer cannot be caught.
+	// The pages come last: bbolt counts them on a goroutine of its own, where a wild pointer cannot be caught.
 	err := s.CheckRecords(ctx)
 	if err == nil {
-		err = s.checkPages(&f)
+		err = s.view(checkBranches)
+	}
+	if err == nil {
+		err = s.guard(func() error { return s.checkPages(&f) })
 	}
 	if err == nil {
 		err = s.view(func(tx *bolt.Tx) (err error) {
@@ -81,6 +88,7 @@ func (s *Store) Check(ctx context.Context) (Findings, error) {
 			if users, err = filesInUse(tx); err != nil {
 				return err
 			}
+			f.checkCounts(tx)
 			return f.checkSubmissions(ctx, tx)
 		})
 	}
@@ -100,16 +108,50 @@ func (s *Store) Check(ctx context.Context) (Findings, error) {
 	return f, err
 }
 
+// checkBranches reads what a walk from record to record does not: the keys that lead to them.
+func checkBranches(tx *bolt.Tx) error {
+	return tx.ForEach(func(name []byte, b *bolt.Bucket) error {
+		return b.ForEach(func(key, _ []byte) error {
+			if b.Get(key) == nil {
+				return fmt.Errorf("%s, %.40s: %w: the record %.40x cannot be found", disk.Database, name, ErrDamaged, key)
+			}
+			return nil
+		})
+	})
+}
+
 // checkPages needs the writer's lock, because it reads the list of free pages.
 func (s *Store) checkPages(f *Findings) error {
 	tx, err := s.db.Begin(true)
 	if err != nil {
 		return err
 	}
-	for fault := range tx.Check() {
-		f.fault("%s: %v", disk.Database, fault)
+	defer func() { _ = tx.Rollback() }() // it changed nothing
+	// bbolt believes a page's length, and would count to billions.
+	for id, pages := 2, int(tx.Size())/s.db.Info().PageSize; id < pages; id++ {
+		page, err := tx.Page(id)
+		if err != nil {
+			return err
+		}
+		if page.Type != "free" {
+			if id += page.OverflowCount; id >= pages {
+				return fmt.Errorf("%s: %w: page %d runs past the end", disk.Database, ErrDamaged, page.ID)
+			}
+		}
 	}
-	return tx.Rollback()
+	for fault := range tx.Check() {
+		f.fault("%s: %.200v", disk.Database, fault)
+	}
+	return nil
+}
+
+// checkCounts finds lost records among those that are never deleted.
+func (f *Findings) checkCounts(tx *bolt.Tx) {
+	for _, name := range [][]byte{usersBucket, submissionsBucket, auditBucket, jobsBucket} {
+		if b := tx.Bucket(name); uint64(b.Stats().KeyN) != b.Sequence() {
+			f.fault("%s, %s: %d records were stored, and %d are there", disk.Database, name, b.Sequence(), b.Stats().KeyN)
+		}
+	}
 }
 
 func (f *Findings) checkSubmissions(ctx context.Context, tx *bolt.Tx) error {
@@ -137,9 +179,6 @@ func (f *Findings) checkSubmissions(ctx context.Context, tx *bolt.Tx) error {
 		}
 		return ctx.Err()
 	})
-	if issued := int(tx.Bucket(submissionsBucket).Sequence()); err == nil && issued != f.Submissions {
-		f.fault("%d submissions were accepted, and %d are stored", issued, f.Submissions)
-	}
 	if entries := tx.Bucket(indexBucket).Stats().KeyN; err == nil && entries > indexed {
 		f.fault("the index has %d entries too many", entries-indexed)
 	}

@@ -49,7 +49,8 @@ func Open(dir string) (*Store, error) {
 func Exists(dir string) bool {
 	files, _ := os.ReadDir(filepath.Join(dir, disk.Files))
 	backups, _ := backup.Vault{Dir: backup.DefaultFolder(dir)}.Labels()
-	return len(files) > 0 || len(backups) > 0 || databaseSize(dir) > 0
+	_, err := os.Stat(filepath.Join(dir, restoringFolder))
+	return len(files) > 0 || len(backups) > 0 || databaseSize(dir) > 0 || err == nil
 }
 
 func databaseSize(dir string) int64 {

@@ -59,6 +59,12 @@ func (c *crashing) promise(kind string, holds promise) {
 	c.counts[kind]++
 }
 
+func (c *crashing) promised() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.promises)
+}
+
 // acknowledged is false where the kill, or a limit, came first.
 func (c *crashing) acknowledged(reply servertest.Reply, err error) bool {
 	if err == nil && reply.Status >= 400 && reply.Header.Get("Retry-After") == "" {
@@ -73,6 +79,9 @@ func (c *crashing) submit(who *servertest.Client, path, problem, mark string) {
 		code, verdict = misadder, "WA"
 	}
 	source := code + " # " + mark
+	if rand.N(10) == 0 {
+		source += strings.Repeat(".", 300<<10) // so large that it becomes a stored file
+	}
 	reply, err := who.Try(post, path, object{"problem": problem, "language": "python", "source": source}, "Idempotency-Key", mark)
 	if !c.acknowledged(reply, err) {
 		return
@@ -130,6 +139,7 @@ func (c *crashing) backUp(mark string) {
 // loadAndKill kills the server at a random moment, once the load has had some effect.
 func (c *crashing) loadAndKill(kill int) {
 	ctx, stop := context.WithCancel(c.t.Context())
+	before := c.promised()
 	var load sync.WaitGroup
 	for i, work := range []func(mark string){
 		func(mark string) { c.submit(c.bulk, submissions, "sum", mark) },
@@ -144,7 +154,9 @@ func (c *crashing) loadAndKill(kill int) {
 			}
 		})
 	}
-	time.Sleep(rand.N(600 * time.Millisecond))
+	enough := before + 1 + rand.N(12)
+	servertest.Eventually(c.t, "some work is acknowledged", func() bool { return c.promised() >= enough })
+	time.Sleep(rand.N(400 * time.Millisecond))
 	stop()
 	time.Sleep(rand.N(time.Millisecond))
 	c.Kill()
