@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/procfs"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
@@ -32,8 +33,9 @@ func report(b *testing.B, metrics map[string]float64) {
 	}
 }
 
-// drain queues submissions of twenty users while judging is paused, and returns the verdicts a second once it resumes.
-func drain(b *testing.B, home *servertest.Server, count int, language string, source func(n int) string) float64 {
+// drain queues submissions of twenty users while judging is paused, and returns the verdicts
+// a second once it resumes, and for each of them the seconds of CPU that the server's own process took.
+func drain(b *testing.B, home *servertest.Server, count int, language string, source func(n int) string) (rate, cpu float64) {
 	pause := func(paused bool) {
 		home.Admin.Do(http.MethodPut, "/api/v1/admission", object{"paused": paused}).Want(http.StatusOK)
 	}
@@ -55,7 +57,14 @@ func drain(b *testing.B, home *servertest.Server, count int, language string, so
 		})
 	}
 	check(b, sending.Wait())
-	began := time.Now()
+	process, err := procfs.NewProc(home.PID())
+	check(b, err)
+	used := func() float64 {
+		stat, err := process.Stat()
+		check(b, err)
+		return stat.CPUTime()
+	}
+	began, before := time.Now(), used()
 	pause(false)
 	for _, id := range ids[max(0, count-2*users):] { // each user's come in order
 		home.Admin.Wait(id)
@@ -63,11 +72,11 @@ func drain(b *testing.B, home *servertest.Server, count int, language string, so
 	servertest.Eventually(b, "all are judged", func() bool {
 		return home.Admin.Get("/metrics").Has(`gavel_jobs{class="interactive",state="judging"} 0`)
 	})
-	rate := float64(count) / time.Since(began).Seconds()
+	rate, cpu = float64(count)/time.Since(began).Seconds(), (used()-before)/float64(count)
 	for n := 0; n < count; n += max(1, count/100) {
 		equal(b, "the verdict", home.Admin.Wait(ids[n]).Verdict, verdict.AC)
 	}
-	return rate
+	return rate, cpu
 }
 
 func addTwentyTests(home *servertest.Server) {
@@ -95,9 +104,10 @@ func BenchmarkTwoNodes(b *testing.B) {
 	single, home := servertest.Start(b, on(cpus...)), servertest.StartHome(b, redistest.Start(b).URL, on(cpus[0]))
 	awaitShare(b, home, home.Join(on(cpus[len(cpus)-1])))
 	rate := func(s *servertest.Server, count int) float64 {
-		return drain(b, s, count, "cpp", func(n int) string { // no two are alike, so each is compiled
+		perSecond, _ := drain(b, s, count, "cpp", func(n int) string { // no two are alike, so each is compiled
 			return fmt.Sprintf("#include <bits/stdc++.h>\nlong unique = %d;\nint main() { long a, b; std::cin >> a >> b; std::cout << a + b; }", time.Now().UnixNano()+int64(n))
 		})
+		return perSecond
 	}
 	for _, s := range []*servertest.Server{single, home} {
 		s.WaitReady()
@@ -161,6 +171,9 @@ func BenchmarkFeeding(b *testing.B) {
 		return share == nodes*slots
 	})
 	source := adder + " #" + strings.Repeat("x", 1000)
-	rate := drain(b, home, count, "python", func(int) string { return source })
-	report(b, map[string]float64{"verdicts/s": rate, "verdicts/target": rate / target, "part-on-nodes": float64(status(home).Judged) / count})
+	rate, cpu := drain(b, home, count, "python", func(int) string { return source })
+	report(b, map[string]float64{
+		"verdicts/s": rate, "verdicts/target": rate / target,
+		"home-cpu-ms/verdict": 1000 * cpu, "part-on-nodes": float64(status(home).Judged) / count,
+	})
 }

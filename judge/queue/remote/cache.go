@@ -12,9 +12,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -24,8 +24,6 @@ import (
 
 // fetchers is how many of one problem's files are fetched at once.
 const fetchers = 4
-
-var validHash = regexp.MustCompile(`^[0-9a-f]{64}$`)
 
 // Cache keeps test data in files named by their hash. At its limit, those unused for longest go.
 type Cache struct {
@@ -44,7 +42,7 @@ type cached struct {
 
 	filling sync.Mutex
 	// verified is false for a file from an earlier run, which a crash may have left short.
-	verified bool
+	verified atomic.Bool
 }
 
 // OpenCache takes over what dir holds.
@@ -74,7 +72,7 @@ type fetcher func(ctx context.Context, hash string) (io.ReadCloser, error)
 func (c *Cache) provide(ctx context.Context, p *problem.Problem, fetch fetcher) (release func(), err error) {
 	sizes := map[string]int64{}
 	for f := range p.Files() {
-		if !validHash.MatchString(f.Hash) {
+		if sum, err := hex.DecodeString(f.Hash); err != nil || len(sum) != sha256.Size {
 			return func() {}, fmt.Errorf("%s has no hash", f.Name)
 		}
 		f.Path, sizes[f.Hash] = filepath.Join(c.dir, f.Hash), f.Size
@@ -84,7 +82,9 @@ func (c *Cache) provide(ctx context.Context, p *problem.Problem, fetch fetcher) 
 		filling, ctx := errgroup.WithContext(ctx)
 		filling.SetLimit(fetchers)
 		for hash, file := range held {
-			filling.Go(func() error { return c.fill(ctx, hash, file, sizes[hash], fetch) })
+			if !c.has(hash, file) {
+				filling.Go(func() error { return c.fill(ctx, hash, file, fetch) })
+			}
 		}
 		err = filling.Wait()
 	}
@@ -105,8 +105,10 @@ func (c *Cache) hold(sizes map[string]int64) (map[string]*cached, error) {
 	held, now := map[string]*cached{}, time.Now()
 	for hash, size := range sizes {
 		file := cmp.Or(c.files[hash], &cached{})
-		c.size += size - file.size
-		file.size, file.users, file.used = size, file.users+1, now
+		if file.size != size {
+			c.size, file.size = c.size+size-file.size, size
+		}
+		file.users, file.used = file.users+1, now
 		c.files[hash], held[hash] = file, file
 	}
 	return held, c.makeRoomLocked()
@@ -145,17 +147,26 @@ func (c *Cache) makeRoomLocked() error {
 	return c.full()
 }
 
-func (c *Cache) fill(ctx context.Context, hash string, file *cached, size int64, fetch fetcher) error {
+// has looks at the disk too, so that the folder can be emptied while the node runs.
+func (c *Cache) has(hash string, file *cached) bool {
+	if !file.verified.Load() {
+		return false
+	}
+	info, err := os.Stat(filepath.Join(c.dir, hash))
+	return err == nil && info.Size() == file.size
+}
+
+func (c *Cache) fill(ctx context.Context, hash string, file *cached, fetch fetcher) error {
 	file.filling.Lock()
 	defer file.filling.Unlock()
-	path := filepath.Join(c.dir, hash)
-	if info, err := os.Stat(path); err == nil && info.Size() == size && file.verified {
+	if c.has(hash, file) {
 		return nil
 	}
-	if old, err := os.Open(path); err == nil {
-		if file.verified = errors.Join(copyVerified(io.Discard, old, hash, size), old.Close()) == nil; file.verified {
-			return nil
-		}
+	path := filepath.Join(c.dir, hash)
+	old, err := os.Open(path)
+	intact := err == nil && errors.Join(copyVerified(io.Discard, old, hash, file.size), old.Close()) == nil
+	if file.verified.Store(intact); intact {
+		return nil
 	}
 	content, err := fetch(ctx, hash)
 	if err != nil {
@@ -164,9 +175,9 @@ func (c *Cache) fill(ctx context.Context, hash string, file *cached, size int64,
 	defer content.Close()
 	out, err := os.Create(path)
 	if err == nil {
-		err = errors.Join(copyVerified(out, content, hash, size), out.Close())
+		err = errors.Join(copyVerified(out, content, hash, file.size), out.Close())
 	}
-	file.verified = err == nil
+	file.verified.Store(err == nil)
 	return err
 }
 

@@ -47,10 +47,11 @@ func (w *Worker) take(working context.Context, ticket string) {
 		defer w.locked(func() { delete(w.held, ticket) })
 		defer cancel()
 		var job work
-		if w.ask(ctx, claimPath, claim{Node: w.id, Ticket: ticket}, &job) != nil {
+		encoded, err := w.ask(ctx, claimPath, claim{Node: w.id, Ticket: ticket})
+		if err != nil || json.Unmarshal(encoded, &job) != nil {
 			return // it was forged, or home takes it back
 		}
-		o := outcome{Ticket: ticket, ID: job.ID, Digest: job.digest()}
+		o := outcome{Ticket: ticket, ID: job.ID, Digest: digest(encoded)}
 		w.locked(func() { h.judging = true })
 		if err := w.judge(ctx, &job, h, &o); err != nil {
 			o.Failure = err.Error()
@@ -99,24 +100,22 @@ func (w *Worker) judge(ctx context.Context, job *work, h *holding, o *outcome) (
 // deliver keeps an outcome until home takes it. A stopping node does not wait
 // for a home that is down, which will judge the submission again.
 func (w *Worker) deliver(ctx context.Context, o outcome) {
-	for w.ask(ctx, outcomePath, o, nil) != nil && o.Failure == "" {
-		if state, _ := w.State(); state == Draining || !pause(ctx, beatEvery/2) {
+	for {
+		_, err := w.ask(ctx, outcomePath, o)
+		if state, _ := w.State(); err == nil || o.Failure != "" || state == Draining || !pause(ctx, beatEvery/2) {
 			return
 		}
 	}
 }
 
-// ask sends home a message, and reads its answer unless that is nil.
-func (w *Worker) ask(ctx context.Context, path string, message, answer any) error {
+// ask sends home a message, and reads its answer.
+func (w *Worker) ask(ctx context.Context, path string, message any) ([]byte, error) {
 	body, err := w.post(ctx, messagePatience, path, message)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	data, err := io.ReadAll(body)
-	if err = errors.Join(err, body.Close()); err != nil || answer == nil {
-		return err
-	}
-	return json.Unmarshal(data, answer)
+	answer, err := io.ReadAll(body)
+	return answer, errors.Join(err, body.Close())
 }
 
 func (w *Worker) post(ctx context.Context, patience time.Duration, path string, message any) (io.ReadCloser, error) {

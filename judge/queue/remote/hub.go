@@ -173,7 +173,7 @@ func (h *Hub) stateLocked(n *node) State {
 func (h *Hub) offerLocked(n *node) {
 	now := time.Now()
 	if h.stateLocked(n) != Ready || h.home.Slots == 0 {
-		n.share, n.readySince = 0, now
+		n.share, n.readySince = 0, time.Time{}
 	} else {
 		if n.readySince.IsZero() {
 			n.readySince = now

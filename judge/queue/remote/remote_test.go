@@ -184,7 +184,7 @@ func TestAKeptResultMustBeForTheSameWork(t *testing.T) {
 	w := newWorld(t, Settings{})
 	for id := range uint64(2) {
 		w.add(id, inC)
-		w.hub.receive(outcome{Ticket: "an earlier home's", ID: id, Digest: workOf(must(w.Lease(0))).digest(), Result: verdict.Result{Message: "kept"}})
+		w.hub.receive(outcome{Ticket: "an earlier home's", ID: id, Digest: digest(workOf(must(w.Lease(0))).encode()), Result: verdict.Result{Message: "kept"}})
 	}
 	w.freeHome()
 	equal(t, "the same work", w.result(0).Message, "kept")

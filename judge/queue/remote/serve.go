@@ -21,7 +21,9 @@ const (
 // Handler answers Workers. It trusts them, so serve it only to nodes that have proved themselves.
 func (h *Hub) Handler() http.Handler {
 	mux := http.NewServeMux()
-	handle(mux, reportPath, func(w http.ResponseWriter, _ *http.Request, r report) { reply(w, h.hear(r)) })
+	handle(mux, reportPath, func(w http.ResponseWriter, _ *http.Request, r report) {
+		_ = json.NewEncoder(w).Encode(h.hear(r)) // the node sees that it broke off
+	})
 	handle(mux, claimPath, h.serveClaim)
 	handle(mux, filePath, h.serveFile)
 	handle(mux, outcomePath, func(_ http.ResponseWriter, _ *http.Request, o outcome) { h.receive(o) })
@@ -39,10 +41,6 @@ func handle[T any](mux *http.ServeMux, path string, serve func(http.ResponseWrit
 	})
 }
 
-func reply(w http.ResponseWriter, message any) {
-	_ = json.NewEncoder(w).Encode(message) // the node sees that it broke off
-}
-
 // loanFor finds the loan behind a claim, if it is that node's.
 func (h *Hub) loanFor(c claim, claimed bool) *loan {
 	h.mu.Lock()
@@ -57,7 +55,7 @@ func (h *Hub) loanFor(c claim, claimed bool) *loan {
 
 func (h *Hub) serveClaim(w http.ResponseWriter, _ *http.Request, c claim) {
 	if l := h.loanFor(c, false); l != nil {
-		reply(w, l.work)
+		_, _ = w.Write(l.work.encode()) // the node sees that it broke off
 	} else {
 		w.WriteHeader(http.StatusGone)
 	}
@@ -73,7 +71,7 @@ func (h *Hub) serveFile(w http.ResponseWriter, r *http.Request, c claim) {
 }
 
 func (h *Hub) receive(o outcome) {
-	answers := func(l queue.Lease) bool { return bytes.Equal(workOf(l).digest(), o.Digest) }
+	answers := func(l queue.Lease) bool { return bytes.Equal(digest(workOf(l).encode()), o.Digest) }
 	adopted := !h.issued(o.Ticket) && o.Failure == "" && h.queue.Adopt(o.ID, o.Result, answers)
 	h.mu.Lock()
 	defer h.mu.Unlock()

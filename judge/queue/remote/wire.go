@@ -103,11 +103,15 @@ func workOf(l queue.Lease) *work {
 	return w
 }
 
-// digest covers all that a result depends on.
-func (w *work) digest() []byte {
-	hash := sha256.New()
-	_ = json.NewEncoder(hash).Encode(w) // it has been stored or has travelled as JSON
-	return hash.Sum(nil)
+func (w *work) encode() []byte {
+	data, _ := json.Marshal(w) // it has been stored as JSON
+	return data
+}
+
+// digest, of encoded work, covers all that a result depends on.
+func digest(encoded []byte) []byte {
+	sum := sha256.Sum256(encoded)
+	return sum[:]
 }
 
 // outcome is a result, or the Failure that prevented one.

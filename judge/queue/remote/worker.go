@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"log/slog"
 	"net/http"
 	"reflect"
@@ -160,7 +161,8 @@ func (w *Worker) report(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, homePatience)
 	defer cancel()
 	var o orders
-	if err := w.ask(ctx, reportPath, r, &o); err != nil {
+	answer, err := w.ask(ctx, reportPath, r)
+	if err = cmp.Or(err, json.Unmarshal(answer, &o)); err != nil {
 		return err
 	}
 	w.Gate.Follow(o.Strain)
