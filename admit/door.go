@@ -109,7 +109,7 @@ func (t *Ticket) checkCapacity(ctx context.Context, now time.Duration) *Refusal 
 	if refusal := state.lacks(r); refusal != nil {
 		return refusal
 	}
-	if refusal := t.enforce(now, state.sheds(r)); refusal != nil {
+	if refusal := t.enforce(now, t.gate.sheds(r, state)); refusal != nil {
 		return refusal
 	}
 	if r.Kind == Submit || r.Kind == Run {
@@ -180,12 +180,9 @@ func (c *condition) lacks(r *Request) *Refusal {
 }
 
 // sheds refuses the work that gives way under overload.
-func (c *condition) sheds(r *Request) *Refusal {
-	switch {
-	case r.Class == Batch && c.pausesBatch():
+func (g *Gate) sheds(r *Request, c *condition) *Refusal {
+	if r.Class == Batch && c.pausesBatch() {
 		return unavailable(Overloaded, c.cause, c.calmIn)
-	case r.Class == Interactive && r.Kind != View && c.shedder.refuses(r.caller()):
-		return unavailable(Overloaded, "cpu", c.calmIn)
 	}
-	return nil
+	return g.shedForLag(r, c)
 }

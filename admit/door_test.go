@@ -213,39 +213,16 @@ func TestRolloutModes(t *testing.T) {
 	})
 }
 
-func TestOverloadPausesBatchWorkAndShedsForCPU(t *testing.T) {
-	withRig(t, Settings{Rules: noQuotas()}, func(t *testing.T, r *rig) {
+func TestOverloadPausesBatchWork(t *testing.T) {
+	withRig(t, Settings{}, func(t *testing.T, r *rig) {
 		r.host.set(func(h *Headroom) { h.CPUDelay = 200 * ms })
-		time.Sleep(10*time.Second + ms) // just after a sample
+		time.Sleep(10 * time.Second)
 		equal(t, "degraded", r.Degraded(), true)
 		r.refuses(in(Batch, by("admin", Write)), Overloaded, "cpu")
-		// Each interval is judged by the one before it, so the second one counts.
-		afterOneInterval := func(requests func() int) int {
-			requests()
-			time.Sleep(sampleEvery)
-			return requests()
-		}
-		crowd := afterOneInterval(func() (n int) {
-			for i := range 1000 {
-				n += r.passes(1, named("u", i))
-			}
-			return n
-		})
-		equal(t, "most of a crowd is refused", crowd > 50 && crowd < 200, true)
-		time.Sleep(2 * sampleEvery)
-		quiet := 0
-		flood := afterOneInterval(func() int {
-			quiet = r.passes(3, by("quiet", Read))
-			return r.passes(1000, by("ann", Read))
-		})
-		equal(t, "most of a flood is refused", flood < 200, true)
-		equal(t, "a quiet user beside the flood", quiet > 0, true)
-		equal(t, "views", r.passes(100, by("ann", View)), 100)
-		equal(t, "graded work", r.passes(100, in(Critical, by("ann", Submit))), 100)
 		r.host.set(func(h *Headroom) { h.CPUDelay = 0 })
-		time.Sleep(25 * time.Second)
+		time.Sleep(15 * time.Second)
 		equal(t, "state", r.Stats().State, Normal)
-		equal(t, "practice afterwards", r.passes(1000, by("ann", Read)), 1000)
+		equal(t, "batch work afterwards", r.passes(1, in(Batch, by("admin", Write))), 1)
 	})
 }
 

@@ -44,6 +44,7 @@ type Gate struct {
 	limited   limited
 	commits   mean
 	latency   mean
+	lag       lagMeter
 
 	mu       sync.Mutex
 	fromFile Settings // as last loaded

@@ -92,7 +92,9 @@ type condition struct {
 	state   State
 	cause   string
 	open    float64
-	shedder *shedder // nil unless the CPU is short
+	shedder shedder
+	// shed is the part of the last interval's requests that it refused.
+	shed float64
 	// calmIn is the soonest that admission could next rise.
 	calmIn             time.Duration
 	lowDisk, lowMemory bool

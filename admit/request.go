@@ -115,8 +115,14 @@ type Request struct {
 	Cost  int
 	// Deadline is when the caller stops caring, if it has said so.
 	Deadline time.Time
+	// Lag is asked only of a request that has passed its quota. Without one, it is never shed for lagging.
+	Lag Lag
+	// Cheap means that serving it costs little more than refusing it.
+	Cheap bool
 	// Retry marks a second or later attempt at one logical request.
 	Retry bool
+	// Patient exempts it from max_wait, for a caller whose backlog has a bound of its own.
+	Patient bool
 	// Prepaid means that another node has taken its tokens from the shared buckets.
 	Prepaid bool
 }

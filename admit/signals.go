@@ -75,7 +75,13 @@ func (g *Gate) sample() {
 	g.sensor.last = now
 
 	inFlight, queueAge := g.poolPressure(now, max(elapsed, sampleEvery), before.state)
-	cpu := ratio(room.CPUDelay, c.Overload.CPUDelay)
+	patience := c.Overload.CPUDelay / 2
+	lag := g.lag.read(patience)
+	cpu := ratio(max(room.CPUDelay, lag.mean), c.Overload.CPUDelay)
+	if lag.standing {
+		// What is being shed would come back, so the short lag that shedding buys is no relief.
+		cpu = max(cpu, min(1, lag.refused/shedThreshold))
+	}
 	disk := ratio(int64(c.Limits.FreeDiskMB)*mebibyte, room.FreeDisk)
 	memory := ratio(int64(c.Limits.FreeMemoryMB)*mebibyte, room.FreeMemory)
 	g.sensor.signals = []Signal{
@@ -88,12 +94,7 @@ func (g *Gate) sample() {
 		{"disk", disk},
 	}
 	worst := slices.MaxFunc(g.sensor.signals, func(a, b Signal) int { return cmp.Compare(a.Pressure, b.Pressure) })
-	pressure := worst.Pressure
-	if before.shedder != nil {
-		// What is being shed would come back, so the calm that shedding buys is not recovery.
-		pressure = max(pressure, c.Overload.ExitBelow)
-	}
-	g.governor.observe(elapsed, pressure, c.Overload)
+	g.governor.observe(elapsed, worst.Pressure, c.Overload)
 
 	next := &condition{
 		state: g.governor.state(), open: openness[g.governor.stage],
@@ -105,9 +106,13 @@ func (g *Gate) sample() {
 			next.cause = worst.Name
 		}
 		next.calmIn = g.governor.stageLength(c.Overload) - g.governor.calm
-		next.shedder = before.shedder.next(cpu)
 	}
-	next.follow(g.behind.Load(), before)
+	if lag.standing {
+		beyondReserve := next.state != Normal && 100*lag.critical > float64(c.shares[Critical].Reserve)
+		next.shedder, next.shed = shedder{patience: patience, critical: beyondReserve}, lag.refused
+	}
+	next.follow(g.behind.Load())
+	next.shedder.countAfter(&before.shedder)
 	g.condition.Store(next)
 
 	if now-g.sensor.adapted >= adaptEvery {

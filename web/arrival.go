@@ -12,9 +12,14 @@ import (
 	"gavel/web/service"
 )
 
+// Lag is how long the request lay unread. What came after, such as checking its password, does not count.
+func (v *visit) Lag() time.Duration {
+	return max(0, silence(v.Context().Conn())-time.Since(v.Context().Time()))
+}
+
 // readArrival reads the terms that a request's headers state.
 func readArrival(v *visit) (service.Arrival, error) {
-	arrival := service.Arrival{Operation: v.route.Operation, BodySize: v.body.size}
+	arrival := service.Arrival{Operation: v.route.Operation, BodySize: v.body.size, Lag: v, Cheap: v.effort.cheap()}
 	for _, kind := range []string{"assignment", "contest"} {
 		if id := v.Params(kind); id != "" {
 			arrival.Event = kind + ":" + id

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -25,20 +26,24 @@ type door struct {
 	prefix    route.Prefix
 	outbox    outbox
 	joined    *Joined // nil except on a joined node
+
+	unlistedProxy sync.Once // warns of the first
 }
 
 // visit is one request on its way through the door.
 type visit struct {
 	route.Request
-	route *route.Route
-	body  body
-	note  *relay.Note // nil unless a joined node sent it
+	route  *route.Route
+	body   body
+	effort *effort
+	note   *relay.Note // nil unless a joined node sent it
 }
 
 func (d *door) handler(r route.Route) fiber.Handler {
 	page := !api.Owns(r.Path) && r.Dialect == nil
+	effort := new(effort)
 	return func(c *fiber.Ctx) error {
-		v := &visit{Request: route.Request{Ctx: c, Prefix: d.prefix, Dialect: r.Dialect}, route: &r, note: noteOf(c)}
+		v := &visit{Request: route.Request{Ctx: c, Prefix: d.prefix, Dialect: r.Dialect}, route: &r, effort: effort, note: noteOf(c)}
 		v.body.open(c, r.Operation)
 		defer v.body.close()
 		defer d.seeOff(v)
@@ -161,7 +166,9 @@ func run(ctx context.Context, v *visit, pass service.Pass, deadline time.Time) (
 	if op.Lingers {
 		defer whenGone(v.Context().Conn(), cancel)()
 	}
+	began := time.Now()
 	err = v.route.Handle(&v.Request)
+	v.effort.note(time.Since(began))
 	_, callersFault := errors.AsType[*service.Error](err)
 	if served = err == nil || callersFault; err != nil || v.Writer == nil {
 		return err

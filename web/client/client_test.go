@@ -125,7 +125,7 @@ func TestRetriesStayWithinTheBudget(t *testing.T) {
 		for range 2000 {
 			_ = c.Get(t.Context(), "/", nil)
 		}
-		if retries := len(server.requests) - 2000; retries < 190 || retries > 200+spareRetries {
+		if retries := len(server.requests) - 2000; retries < 95 || retries > 100+spareRetries {
 			t.Errorf("2,000 calls made %d retries", retries)
 		}
 	})

@@ -15,12 +15,13 @@ const (
 	longestBackoff = 10 * time.Second
 	// callsPerRetry calls earn one retry, and up to spareRetries are in hand, so
 	// that a lone caller can outlast a server's restart.
-	callsPerRetry = 10
+	callsPerRetry = 20
 	spareRetries  = 10
 )
 
-// Budget holds retries to about a tenth of calls, so that a struggling server
-// never sees much more than the load that it failed under. The zero value is full.
+// Budget holds retries to a twentieth of calls and the few in hand, which is under a tenth
+// from 200 calls on. So a struggling server never sees much more than the load that
+// it failed under. The zero value is full.
 type Budget struct {
 	mu   sync.Mutex
 	owed int // in calls

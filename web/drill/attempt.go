@@ -39,12 +39,9 @@ func (c *call) bytes() []byte {
 			b = append(b, part...)
 		}
 	}
-	add(method, c.path, " HTTP/1.1\r\nHost: gavel\r\nAccept-Encoding: gzip\r\nAuthorization: Bearer ", c.by.token)
+	add(method, c.path, " HTTP/1.1\r\nHost: gavel\r\nAccept-Encoding: gzip\r\nAccept-Language: en-GB,en;q=0.9\r\nAuthorization: Bearer ", c.by.token)
 	if c.expired {
 		add("\r\nRequest-Timeout: 0")
-	}
-	if c.attempts > 0 {
-		add("\r\nX-Attempt: ", strconv.Itoa(c.attempts+1))
 	}
 	if c.body != nil {
 		add("\r\nIdempotency-Key: ", strconv.Itoa(c.serial), "\r\nContent-Type: application/json\r\nContent-Length: ", strconv.Itoa(len(c.body)))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -55,6 +56,7 @@ func openContest(ctx context.Context, server *scratch.Server, name string, probl
 func (t *tenant) enrol(ctx context.Context, server *scratch.Server, people, authors int) error {
 	t.people = make([]*person, people)
 	t.authors = t.people[:authors]
+	var roster sync.Mutex // which takes one change at a time
 	return inParallel(ctx, people, func(ctx context.Context, i int) (err error) {
 		name := fmt.Sprint(t.name, "-", i)
 		t.people[i] = &person{tenant: t}
@@ -64,6 +66,8 @@ func (t *tenant) enrol(ctx context.Context, server *scratch.Server, people, auth
 		if t.people[i].token, err = server.Token(ctx, name); err != nil || t.path == "" {
 			return err
 		}
+		roster.Lock()
+		defer roster.Unlock()
 		return server.Call(ctx, http.MethodPut, t.path+"/members/"+name, map[string]string{"role": "team"}, nil)
 	})
 }

@@ -164,7 +164,8 @@ func (d *run) notes() []string {
 	sc := d.script
 	node := "There was no second node, since redis-server is not installed."
 	if d.Redis != "" {
-		node = fmt.Sprintf("A second node started %.0f s into the storm, on the same cores, and was ready %.1f s later.", sc.protected.join.Seconds(), d.protected.joined.Seconds())
+		node = fmt.Sprintf("A second node started %.0f s into the storm, on the same cores. It was ready %.1f s later, and gave %d verdicts.",
+			sc.protected.join.Seconds(), d.protected.joined.Seconds(), d.protected.nodeVerdicts)
 	}
 	notes := []string{
 		node,

@@ -83,8 +83,9 @@ type story struct {
 	probes probes
 	// The rejudge as the storm ended, and at last.
 	rejudgeThen, rejudge service.Job
-	// joined is how long the second node took to get ready, if there was one.
-	joined time.Duration
+	// A second node took joined to get ready, and then gave that many verdicts.
+	joined       time.Duration
+	nodeVerdicts int
 }
 
 const (
@@ -104,25 +105,24 @@ func (s *stage) overload(ctx context.Context, line timeline, carried float64) (s
 	var errands sync.WaitGroup
 	defer errands.Wait()
 	defer fail(nil)
-	// errand is a stream that starts one task, after a delay.
-	errand := func(delay time.Duration, task func() error) load.Stream {
-		return load.Stream{PerSecond: 1e-9, Fire: func(time.Time) {
+	errand := func(after time.Duration, task func() error) load.Stream {
+		return load.Once(after, func(time.Time) {
 			errands.Go(func() {
-				if pause(ctx, delay) {
-					if err := task(); err != nil {
-						fail(err)
-					}
+				if err := task(); err != nil {
+					fail(err)
 				}
 			})
-		}}
+		})
 	}
+
+	startRejudge := sync.OnceValue(func() error { return s.server.Call(ctx, http.MethodPost, "/problems/"+archive+"/rejudge", nil, nil) })
 
 	stormy := mixAt(overloadFactor * carried)
 	stormy.stormy = true
 	storming := slices.Concat(s.streams(stormy), []load.Stream{
 		{PerSecond: 1, Fire: s.retryInStep}, polite, s.readLists(),
 		s.lightWork(s.cast.flooder, floodFactor*carried/mixSize), s.lightWork(s.cast.quiet, quietRate),
-		errand(0, func() error { return s.server.Call(ctx, http.MethodPost, "/problems/"+archive+"/rejudge", nil, nil) }),
+		errand(0, startRejudge),
 	})
 	if line.join > 0 {
 		storming = append(storming, errand(line.join, func() error {
@@ -143,7 +143,7 @@ func (s *stage) overload(ctx context.Context, line timeline, carried float64) (s
 			phase: recovery, length: line.recovery, order: scratch.Order{Slowness: 1}, until: s.recovered(ctx, &st),
 			streams: append(s.streams(mixAt(calmFactor*carried)), s.readLists(), errand(0, func() error {
 				stopPolite()
-				return s.readRejudge(ctx, &st.rejudgeThen)
+				return errors.Join(startRejudge(), s.readRejudge(ctx, &st.rejudgeThen)) // on a stalled machine, it may not have started yet
 			})),
 		})
 	}
@@ -153,6 +153,14 @@ func (s *stage) overload(ctx context.Context, line timeline, carried float64) (s
 	if st.probes = s.probes; ctx.Err() != nil {
 		return st, context.Cause(ctx)
 	}
+	if err != nil {
+		return st, err
+	}
+	var cluster struct{ Judged int }
+	if line.join > 0 {
+		err = s.server.Call(ctx, http.MethodGet, "/cluster", nil, &cluster)
+	}
+	st.nodeVerdicts = cluster.Judged
 	_, healed := s.server.Ask(scratch.Order{Slowness: 1})
 	return st, errors.Join(err, healed)
 }
@@ -166,14 +174,4 @@ func (s *stage) recovered(ctx context.Context, st *story) func(*tick) bool {
 
 func (s *stage) readRejudge(ctx context.Context, job *service.Job) error {
 	return s.server.Call(ctx, http.MethodGet, "/jobs/1", nil, job) // a scratch server has no other
-}
-
-// pause reports whether it lasted to its end.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

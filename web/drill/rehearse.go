@@ -124,17 +124,17 @@ func (s *stage) playPeak(ctx context.Context, r *Rehearsal, solutions []solution
 		Seconds: length.Seconds(), PagesP99MS: peak.p99().Milliseconds(), Refused: sum(peak, refused) + sum(peak, failed),
 		ForecastSeconds: average(waits(arrivals, r.Cores, pageCores)),
 	}
-	return pageCores, s.readWaits(&r.Played)
+	return pageCores, s.readWaits(&r.Played, began)
 }
 
-func (s *stage) readWaits(p *Played) error {
+func (s *stage) readWaits(p *Played, since time.Time) error {
 	stopped := time.Now()
 	s.sender.Close()
 	s.server.Stop()
 	all, err := readStore(s.server.Data())
 	var times []float64
 	for _, sub := range all {
-		if !sub.InContest() {
+		if sub.Time.Before(since) {
 			continue
 		}
 		end := stopped

@@ -16,6 +16,9 @@ import (
 // notice is a failure in the reader's language.
 type notice struct{ Title, Detail string }
 
+// text is the notice as a script gets it.
+func (n *notice) text() string { return n.Title + "\n" + n.Detail }
+
 func noticeOf(r *route.Request, f *route.Failure) *notice {
 	l := localeOf(r)
 	n := &notice{Title: l.term("failure", f.Reason), Detail: sentence(l.say(f.Detail))}
@@ -49,10 +52,13 @@ func sentence(s string) string {
 
 // Error shows a failure of any route that is not the API's.
 func (p *Pages) Error(r *route.Request, f *route.Failure) error {
+	if f.Rule != "" && r.Method() == http.MethodGet {
+		return p.refusal(r, f)
+	}
 	n := noticeOf(r, f)
 	switch path, posted := r.Route().Path, r.Method() == http.MethodPost; {
 	case scripted(r):
-		return r.Type("txt", "utf-8").SendString(n.Title + "\n" + n.Detail)
+		return r.Type("txt", "utf-8").SendString(n.text())
 	case posted && (strings.HasSuffix(path, submitEnding) || strings.HasSuffix(path, runEnding)):
 		form := p.sentForm(r)
 		form.SignedOut = f.Status == http.StatusUnauthorized

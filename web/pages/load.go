@@ -17,7 +17,8 @@ type loadPage struct {
 	monitor.Snapshot
 	Plots []plot
 	service.Backups
-	Nodes []remote.Node
+	Nodes    []remote.Node
+	Envelope service.SavedEnvelope
 }
 
 func (p *Pages) load(r *route.Request) error {
@@ -33,7 +34,11 @@ func (p *Pages) load(r *route.Request) error {
 	if err != nil {
 		return err
 	}
-	return p.render(r, "load", loadPage{snapshot, plots(snapshot.History), backups, cluster.Nodes})
+	envelope, err := p.service.Envelope(r.Caller)
+	if err != nil {
+		return err
+	}
+	return p.render(r, "load", loadPage{snapshot, plots(snapshot.History), backups, cluster.Nodes, envelope})
 }
 
 func (p *Pages) switchAdmission(r *route.Request) error {

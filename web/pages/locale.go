@@ -72,8 +72,13 @@ var localeMatcher = sync.OnceValue(func() language.Matcher {
 	return language.NewMatcher(tags)
 })
 
+func askedLanguages(r *route.Request) [2]string {
+	return [2]string{r.Cookies(localeCookie), r.Get(fiber.HeaderAcceptLanguage)}
+}
+
 func localeOf(r *route.Request) *locale {
-	_, best := language.MatchStrings(localeMatcher(), r.Cookies(localeCookie), r.Get(fiber.HeaderAcceptLanguage))
+	asked := askedLanguages(r)
+	_, best := language.MatchStrings(localeMatcher(), asked[:]...)
 	return locales[best]
 }
 

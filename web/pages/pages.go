@@ -19,6 +19,7 @@ import (
 type Pages struct {
 	service    *service.Service
 	statements statements
+	refusals   memo[refusalKey, []byte]
 	frames     memo[frameKey, []piece]
 	boards     memo[*byte, packedBoard] // by the first byte of a shared rendering
 }

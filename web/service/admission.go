@@ -166,6 +166,8 @@ func (s *Service) Admit(ctx context.Context, c *Caller, a Arrival) (context.Cont
 		Subject: standing.Subject, Class: standing.Class, Kind: op.kind, Needs: op.needs, Cost: 1,
 		Deadline: a.Deadline, Retry: a.Retry, Lag: a.Lag, Cheap: a.Cheap, Prepaid: a.Prepaid,
 	}
+	// Judge0's clients post all their work before they read any, and never try again.
+	request.Patient = op == OpQueueRuns && request.Role == admit.ServiceRole
 	if op.Streams {
 		request.Cost = streamCost
 	} else if a.BodySize >= largeBody {

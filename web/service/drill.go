@@ -9,21 +9,25 @@ import (
 
 // SavedEnvelope is what the drill last saved for this server.
 type SavedEnvelope struct {
-	*envelope.Envelope
-	// Changes lists what has put it out of date.
+	// Figures is nil if there are none.
+	Figures *envelope.Envelope
+	// Changes lists what has put them out of date.
 	Changes []string
 }
 
-// Envelope returns the saved envelope, for an admin. It is nil if none has been saved.
-func (s *Service) Envelope(c Caller) (*SavedEnvelope, error) {
+// Envelope returns the saved envelope, for an admin.
+func (s *Service) Envelope(c Caller) (SavedEnvelope, error) {
 	if err := c.mustBeAdmin(); err != nil {
-		return nil, err
+		return SavedEnvelope{}, err
 	}
-	saved, err := envelope.Load(s.store.Dir())
-	if saved == nil {
-		return nil, err
+	switch saved, err := envelope.Load(s.store.Dir()); {
+	case err != nil: // which must not take the operator's page away
+		return SavedEnvelope{Changes: []string{"unreadable"}}, nil
+	case saved == nil:
+		return SavedEnvelope{}, nil
+	default:
+		return SavedEnvelope{saved, saved.Outdated(envelope.ThisMachine(s.judge.Slots()))}, nil
 	}
-	return &SavedEnvelope{saved, saved.Outdated(envelope.ThisMachine(s.judge.Slots()))}, nil
 }
 
 // Vitals are the gate's figures with its graded tenants, for the drill's scratch server.

@@ -16,8 +16,16 @@ const beat = 2 * time.Millisecond
 // Stream is something that happens at an even rate.
 type Stream struct {
 	PerSecond float64
+	// After is the time of its first firing.
+	After time.Duration
 	// Fire must not wait.
 	Fire func(due time.Time)
+}
+
+// Once is a stream that fires one time.
+func Once(after time.Duration, fire func(due time.Time)) Stream {
+	const yearly = 1.0 / (365 * 24 * 60 * 60)
+	return Stream{PerSecond: yearly, After: after, Fire: fire}
 }
 
 // Play fires the streams from start, for that long or until ctx ends. If it falls
@@ -27,8 +35,8 @@ func Play(ctx context.Context, start time.Time, length time.Duration, streams ..
 	for ; ctx.Err() == nil; time.Sleep(beat) {
 		elapsed := min(time.Since(start), length)
 		for i, s := range streams {
-			for ; float64(fired[i]) < elapsed.Seconds()*s.PerSecond; fired[i]++ {
-				s.Fire(start.Add(time.Duration(float64(fired[i]) / s.PerSecond * float64(time.Second))))
+			for ; float64(fired[i]) < (elapsed-s.After).Seconds()*s.PerSecond; fired[i]++ {
+				s.Fire(start.Add(s.After + time.Duration(float64(fired[i])/s.PerSecond*float64(time.Second))))
 			}
 		}
 		if elapsed == length {

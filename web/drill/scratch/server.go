@@ -73,7 +73,11 @@ func Start(ctx context.Context, o Options) (_ *Server, err error) {
 			err = errors.Join(err, s.Close())
 		}
 	}()
-	config, err := toml.Marshal(map[string]any{"server": map[string]bool{"skip_examples": true}, "judge": o.Judge})
+	config, err := toml.Marshal(map[string]any{
+		"server": map[string]bool{"skip_examples": true}, "judge": o.Judge,
+		// A node that starts on busy cores would take itself for a slower machine.
+		"cluster": map[string]bool{"trust_flagged": true},
+	})
 	if err := errors.Join(err, os.WriteFile(s.path("gavel.toml"), config, 0o600)); err != nil {
 		return nil, err
 	}
