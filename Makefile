@@ -48,9 +48,9 @@ test-cgroup2: .build/guest/guest
 
 # An installation's whole life, on cgroup v2 and v1. IN_VM_SUITE=trixie picks another Debian release.
 test-install: .build/guest/guest
-	cd .build/guest && ../../.ci/in-vm --timeout 1800 -- ./guest deb service upgrade
+	cd .build/guest && ../../.ci/in-vm --timeout 1800 -- ./guest deb service watchdog stopped port-80 upgrade
 	cd .build/guest && ../../.ci/in-vm --timeout 1800 -- ./guest bare user user-life container
-	cd .build/guest && ../../.ci/in-vm --timeout 1800 --cgroup 1 -- ./guest deb service
+	cd .build/guest && ../../.ci/in-vm --timeout 1800 --cgroup 1 -- ./guest deb service stopped
 
 .PHONY: .build/guest/guest
 .build/guest/guest:
