@@ -39,7 +39,7 @@ func (s *Scheduler) reserve(now time.Duration, t *Ticket, open float64) *Refusal
 			return refusal
 		}
 	}
-	if r.Class != Critical || r.Kind == Run {
+	if !r.Patient && (r.Class != Critical || r.Kind == Run) {
 		bound, setting, round := limits.MaxWait, "max_wait", 1
 		if r.Kind == Run {
 			bound, setting = limits.MaxRunWait, "max_run_wait"

@@ -165,11 +165,16 @@ func TestABodyThatEndsAfterTheDeadlineIsLate(t *testing.T) {
 func TestExamHidesEarlierCodeAndAllowsOneBrowser(t *testing.T) {
 	c := newClassroom(t)
 	earlier := c.ada.Submit("sum", "python", adder)
+	var run struct{ Token string }
+	c.ada.Do(post, "/judge0/submissions", object{"language_id": 71, "source_code": adder}).Want(http.StatusCreated).Decode(&run)
 	exam := paper("set", 1, object{"deadline": in(time.Hour)})
 	exam["exam"], exam["hide_earlier"] = true, true
 	c.assign(exam)
 	for _, path := range []string{submission(earlier), submission(earlier) + "/source", problems + "/sum"} {
 		c.ada.Get(path).Want(http.StatusNotFound)
+	}
+	for _, path := range []string{"", "/" + run.Token, "/batch?tokens=" + run.Token} {
+		c.ada.Get("/judge0/submissions" + path).Want(http.StatusForbidden)
 	}
 	id := judged(c.ada, adder)
 	if seen := listed(c.ada, ""); len(seen) != 1 || seen[0].ID != id {

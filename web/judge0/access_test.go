@@ -114,7 +114,7 @@ func TestQuotaAndCapacity(t *testing.T) {
 
 func TestAFullQueue(t *testing.T) {
 	t.Parallel()
-	robot := start(t, calm+"admit.max_pending = 2\njudge0.keep_mib = 1")
+	robot := start(t, calm+"admit.max_pending = 2\nadmit.max_wait = '2s'\njudge0.keep_mib = 1")
 	robot.pause(true)
 	ada := robot.add("ada", "student")
 	ada.queue(distinct(2)...)

@@ -47,10 +47,18 @@ func (s *Service) Workers() Workers {
 	return Workers{stats.Slots, stats.SlotsBusy, stats.Classes[admit.Interactive].Backlog, s.gate.Settings().Paused}
 }
 
+// mayKeepRuns shuts out whoever sits an exam, since kept runs hold earlier code.
+func (s *Service) mayKeepRuns(c Caller) error {
+	if err := c.MustBeSignedIn(); err != nil || s.access(c).confinedTo == nil {
+		return err
+	}
+	return Errorf(Forbidden, "Kept runs are closed to you during the exam.")
+}
+
 // QueueRuns accepts requests that RunTerms has read, and returns their tokens.
 // With wait it returns once they have finished, or ctx has ended.
 func (s *Service) QueueRuns(ctx context.Context, c Caller, requests []*wire.Request, wait bool) ([]string, error) {
-	if err := c.MustBeSignedIn(); err != nil {
+	if err := s.mayKeepRuns(c); err != nil {
 		return nil, err
 	}
 	if wait {
@@ -93,6 +101,9 @@ func (s *Service) PollRuns(ctx context.Context, c Caller, tokens []string, withR
 
 // KeptRuns reads runs, and gives nil for each that is unknown or not the caller's to see.
 func (s *Service) KeptRuns(ctx context.Context, c Caller, tokens []string, withRequest bool) (found []*wire.Submission, err error) {
+	if err := s.mayKeepRuns(c); err != nil {
+		return nil, err
+	}
 	visible, size := make([]bool, len(tokens)), int64(0)
 	for i, token := range tokens {
 		if e, kept := s.runs.Find(token); kept && c.actsFor(e.Owner) {
@@ -122,7 +133,7 @@ const maxRunsRead = 144 << 20
 
 // EachRun visits the caller's runs, or for an admin everyone's, newest first, and counts them.
 func (s *Service) EachRun(c Caller, visit func(*runs.Entry) (more bool)) (total int, _ error) {
-	if err := c.MustBeSignedIn(); err != nil {
+	if err := s.mayKeepRuns(c); err != nil {
 		return 0, err
 	}
 	if c.IsAdmin() {
