@@ -13,12 +13,12 @@ import (
 	"gavel/web/servertest"
 )
 
-// BenchmarkContestAPI reads a finished contest of a world final's size, of ten times that, and of a large
-// online round's, whose results have five tests each. The baselines are what a server with no log would do at
-// the least: encode the same scoreboard, or the same events, from values that it already has in memory.
+// BenchmarkContestAPI reads a finished contest of a world final's size, of ten times that, and of the large
+// contest's. Each result has five tests. A request is timed with its transfer, and its baseline is
+// encoding/json alone, writing the same scoreboard or events from maps that are already in memory.
 func BenchmarkContestAPI(b *testing.B) {
-	for _, teams := range []int{140, 1400, 3500} {
-		const triesEach = 15
+	for _, size := range [][2]int{{140, 15}, {1400, 15}, {largeTeams, largeSubmissions / largeTeams}} {
+		teams, triesEach := size[0], size[1]
 		b.Run(fmt.Sprint(teams, "_teams"), func(b *testing.B) {
 			r := startFinishedContest(b, teams, triesEach)
 			public := r.Anonymous()

@@ -278,6 +278,29 @@ func TestAnEventFeedLivesAsLongAsItsReadersRight(t *testing.T) {
 	r.try(r.red, adder)
 	has(t, resumed.rest(), false, "judgements")
 	r.feeder.Get(r.ccs() + "/event-feed?since_token=" + resumed.token).Want(http.StatusBadRequest)
+
+	for range 64 {
+		r.follow(s.Anonymous(), "")
+	}
+	s.Anonymous().Get(r.ccs()+"/event-feed").Want(http.StatusServiceUnavailable, "64 feeds")
+	r.follow(r.red, "").until(`"type":"state"`)
+}
+
+func TestTheContestAPIShowsARejudgeOnlyOnceItIsApplied(t *testing.T) {
+	s, _ := start(t, unlimited)
+	r := newRound(t, s, nil)
+	r.try(r.red, misadder)
+	live := r.follow(r.feeder, "")
+	live.until(`"ordinal":1,"judgement_type_id":"WA"`)
+	s.AddProblem("sum", map[string]string{"1.in": "0 0\n", "1.out": "0\n"})
+	var rejudge struct{ ID int }
+	r.jury.Do(post, r.path+"/rejudges", object{"problem": "A"}).Decode(&rejudge)
+	at := fmt.Sprint(r.path, "/rejudges/", rejudge.ID)
+	servertest.Eventually(t, "the preview is ready", func() bool { return bytes.Contains(r.jury.Get(at).Want(http.StatusOK).Body, []byte(`"done":1`)) })
+	has(t, r.everything(r.feeder), false, `"judgement_type_id":"AC"`)
+	r.jury.Do(post, at+"/apply", nil).Want(http.StatusOK)
+	has(t, live.until(`"ordinal":1,"judgement_type_id":"AC"`), true, `"submission_id":"1","judgement_type_id":"AC"`, `"test_data_count":1`)
+	s.Anonymous().Get(r.ccs()+"/scoreboard").Want(http.StatusOK, `"num_solved":1`)
 }
 
 // TestTheContestAPIsManual runs the page's session, and compares what it prints but for times and tokens.

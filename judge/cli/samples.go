@@ -30,7 +30,7 @@ func JudgeHere(ctx context.Context, settings judge.Settings, p *problem.Problem,
 			return UnfitError{err}
 		}
 		if result, err = j.Judge(ctx, judge.Job{Problem: p, Source: source, AllTests: true, OnTest: testPrinter(progress, p)}); err == nil {
-			PrintResult(progress, problem.Limits{}, result)
+			PrintVerdict(progress, result)
 		}
 		return err
 	})
@@ -38,6 +38,11 @@ func JudgeHere(ctx context.Context, settings judge.Settings, p *problem.Problem,
 		return result, UnfitError{err}
 	}
 	return result, err
+}
+
+// PrintVerdict is PrintResult for samples, which have no score.
+func PrintVerdict(w io.Writer, r verdict.Result) {
+	PrintResult(w, problem.Limits{}, verdict.Result{Verdict: r.Verdict, Message: r.Message})
 }
 
 func choose(j *judge.Judge, source judge.Source, preferred []string) (string, error) {

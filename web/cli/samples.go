@@ -64,7 +64,7 @@ func (w work) test(ctx context.Context, settings judge.Settings) (result verdict
 	for _, t := range result.Tests {
 		judgecli.PrintTest(w.progress(), nameWidth, t)
 	}
-	judgecli.PrintResult(w.progress(), problem.Limits{}, result)
+	judgecli.PrintVerdict(w.progress(), result)
 	return result, nil
 }
 

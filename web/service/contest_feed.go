@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"io"
+	"sync"
 	"time"
 
 	"gavel/admit"
@@ -15,6 +16,8 @@ const (
 	keepAlive = 10 * time.Second
 	// feedPace gathers a burst of changes into one round for each reader.
 	feedPace = 50 * time.Millisecond
+	// maxFeeds is how many feeds of a contest one account, or one address without any, may have open.
+	maxFeeds = 64
 )
 
 // ContestFeed returns a function that writes the contest so far as an event feed, for the jury and feed accounts.
@@ -34,7 +37,11 @@ func (s *Service) ContestFeed(c Caller, id uint64) (func(io.Writer) error, error
 // FollowContest returns a function that writes the caller's event feed, from its start or after the
 // event with a token. That returns when the contest is complete, ctx ends or the caller loses a right.
 func (s *Service) FollowContest(ctx context.Context, c Caller, id uint64, token string) (func(io.Writer) error, error) {
-	objects, err := s.ContestObjects(c, id)
+	v, err := s.enter(c, id, anyRole)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := v.contestObjects()
 	if err != nil {
 		return nil, err
 	}
@@ -42,10 +49,44 @@ func (s *Service) FollowContest(ctx context.Context, c Caller, id uint64, token 
 	if f.feed == nil {
 		return nil, Errorf(Malformed, "This since_token is unknown or has expired. Read the feed from its start.")
 	}
+	if !v.room.feeds.open(ctx, c) {
+		return nil, Errorf(Unavailable, "You have %d feeds of this contest open, which is the limit.", maxFeeds)
+	}
 	if _, err := s.gate.Hold(ctx, admit.Live, 1); err != nil { // until the request is done
 		return nil, err
 	}
 	return func(w io.Writer) error { return f.follow(ctx, w) }, nil
+}
+
+// openFeeds counts them by reader. A feed costs one request and then lasts, so no quota bounds them.
+type openFeeds struct {
+	mu    sync.Mutex
+	count map[string]int
+}
+
+// open counts a feed until ctx ends, unless its reader has too many.
+func (o *openFeeds) open(ctx context.Context, c Caller) bool {
+	reader := "address " + c.Address
+	if c.User != nil {
+		reader = "user " + c.User.Name
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.count[reader] >= maxFeeds {
+		return false
+	}
+	if o.count == nil {
+		o.count = map[string]int{}
+	}
+	o.count[reader]++
+	context.AfterFunc(ctx, func() {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		if o.count[reader]--; o.count[reader] == 0 {
+			delete(o.count, reader)
+		}
+	})
+	return true
 }
 
 type follower struct {

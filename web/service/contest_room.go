@@ -36,6 +36,7 @@ type room struct {
 	pages     renderings
 	checks    sync.Map // by checkKey, a SolutionCheck
 	chronicle chronicle
+	feeds     openFeeds
 	// desk is held by a change to papers that depends on the others.
 	desk sync.Mutex
 
