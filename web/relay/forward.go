@@ -35,7 +35,7 @@ var ownHeaders = map[string]bool{
 // Forward has home answer a request, by the deadline of its scope. It never tries twice.
 // park is called once if the request turns out to be a live connection.
 func (y *Relay) Forward(running context.Context, r *route.Request, note Note, park func()) error {
-	var body io.Reader = r.Stream
+	body := r.Stream
 	size := int64(max(r.Request().Header.ContentLength(), -1))
 	if body == nil {
 		data := r.Request().Body()
@@ -60,7 +60,7 @@ func (y *Relay) Forward(running context.Context, r *route.Request, note Note, pa
 		waiting.Stop()
 		park = func() {}
 	}
-	response, err := y.send(ctx, r, note, body, size)
+	response, err := y.send(ctx, r, note, body, size) //nolint:bodyclose // Answer does.
 	if !waiting.Stop() || err == nil && response.ContentLength < 0 {
 		park()
 	}
