@@ -139,11 +139,17 @@ func (s *Store) checkPages(f *Findings) error {
 			}
 		}
 	}
-	for fault := range tx.Check() {
+	for fault := range tx.Check(bolt.WithKVStringer(brief{})) {
 		f.fault("%s: %.200v", disk.Database, fault)
 	}
 	return nil
 }
+
+// brief names a key in a fault by its start, since its length may be what is false.
+type brief struct{}
+
+func (brief) KeyToString(key []byte) string       { return fmt.Sprintf("%.16x", key) }
+func (b brief) ValueToString(value []byte) string { return b.KeyToString(value) }
 
 // checkCounts finds lost records among those that are never deleted.
 func (f *Findings) checkCounts(tx *bolt.Tx) {

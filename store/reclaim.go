@@ -130,7 +130,8 @@ func Compact(dir string) (saved int64, err error) {
 		return 0, err
 	}
 	const perTransaction = 32 << 20
-	if err := errors.Join(bolt.Compact(compact, s.db, perTransaction), compact.Sync(), compact.Close()); err != nil {
+	err = s.guard(func() error { return bolt.Compact(compact, s.db, perTransaction) })
+	if err := errors.Join(err, compact.Sync(), compact.Close()); err != nil {
 		return 0, fmt.Errorf("compact the database: %w", err)
 	}
 	if saved = databaseSize(s.dir) - databaseSize(scratch.Dir); saved <= 0 {
