@@ -65,7 +65,9 @@ func (c Doctor) examine(ctx context.Context, file config.File, settings config.S
 			return report, err
 		}
 		if unit, installed := systemd.ServiceFor(file.Path()); installed && c.Data == "" && systemd.Booted() && (systemd.IsRoot() || !unit.System) {
-			fmt.Fprintf(os.Stderr, "The service is not running (see %s). Checking what it would see…\n", unit.Command("journalctl", "-u gavel"))
+			if !isJoined(ctx, settings.Server.Data) {
+				fmt.Fprintf(os.Stderr, "The service is not running (see %s). Checking what it would see…\n", unit.Command("journalctl", "-u gavel"))
+			}
 			output, err := unit.RunAsService(ctx, "doctor --here --json "+strings.Join(c.Checks, " "))
 			if err == nil {
 				err = json.Unmarshal(output, &report)

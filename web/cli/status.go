@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 
 	"gavel/store"
 	"gavel/systemd"
@@ -31,6 +32,10 @@ func (c Status) Run(ctx context.Context, file config.File, loaded config.Setting
 	server, err := findServer(ctx, settings.Server.Data)
 	if err != nil {
 		return err
+	}
+	if server == nil && isJoined(ctx, settings.Server.Data) {
+		fmt.Printf("gavel is running as a joined node; its home node shows its state\nIts data is in %s\n", settings.Server.Data)
+		return nil
 	}
 	if server == nil {
 		advice := "start one with gavel serve"
@@ -56,13 +61,19 @@ func (c Status) Run(ctx context.Context, file config.File, loaded config.Setting
 	return nil
 }
 
+// isJoined reports whether a joined node runs on a data folder.
+func isJoined(ctx context.Context, data string) bool {
+	node, _ := findServer(ctx, filepath.Join(data, joinedFolder))
+	return node != nil
+}
+
 // Greet is Status for a server that has just been installed, which cannot see the installer's environment.
 func Greet(ctx context.Context, file config.File, loaded config.Settings) error {
 	settings, err := DataFlag{}.override(loaded)
 	if err != nil {
 		return err
 	}
-	if password := os.Getenv(adminPasswordVariable); password != "" {
+	if password := os.Getenv(adminPasswordVariable); password != "" && !isJoined(ctx, settings.Server.Data) {
 		server := &localServer{settings.Server.Data}
 		var status service.About
 		err := server.exchange(ctx, http.MethodGet, "/status", nil, &status)
