@@ -89,7 +89,7 @@ func TestQuotaAndCapacity(t *testing.T) {
 	t.Parallel()
 	robot := start(t, calm+"admit.max_pending = 25\nadmit.rules.judging = {rate = 1, per = '1h', burst = 5}\nadmit.rules.read.off = true")
 	robot.server.AddProblem("any", map[string]string{"1.in": "", "1.out": ""})
-	robot.pause(true)
+	robot.pause()
 	ada, same := robot.add("ada", "student"), slices.Repeat(distinct(1), 20)
 	ada.queue(same...)
 	ada.post(batch, object{"submissions": distinct(5)}).Want(http.StatusTooManyRequests, `{"error":"too many requests`)
@@ -115,7 +115,7 @@ func TestQuotaAndCapacity(t *testing.T) {
 func TestAFullQueue(t *testing.T) {
 	t.Parallel()
 	robot := start(t, calm+"admit.max_pending = 2\nadmit.max_wait = '2s'\njudge0.keep_mib = 1")
-	robot.pause(true)
+	robot.pause()
 	ada := robot.add("ada", "student")
 	ada.queue(distinct(2)...)
 	exactly(t, ada.post(submissions, distinct(1)[0]), 503, `{"error":"queue is full"}`)

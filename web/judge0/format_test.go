@@ -51,7 +51,7 @@ func TestReplies(t *testing.T) {
 	exactly(t, robot.post(batch, object{"submissions": []object{program(999, "x")}}), 422, `[`+unknown+`]`)
 	exactly(t, robot.post(submissions, nil), 422, `{"language_id":["can't be blank","language with id  doesn't exist"],"source_code":["can't be blank"]}`)
 
-	robot.pause(true)
+	robot.pause()
 	waiting := submissions + "/" + robot.queue(echo)[0]
 	exactly(t, robot.get(waiting), 200, `{"stdout":null,"time":null,"memory":null,"stderr":null,"token":"?","compile_output":null,"message":null,"status":{"id":1,"description":"In Queue"}}`)
 	const tooMany, tooFew = "number of submissions in a batch should be less than or equal to 20", "there should be at least one submission in a batch"

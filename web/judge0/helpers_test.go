@@ -60,8 +60,8 @@ func (c caller) post(path string, body any) servertest.Reply {
 	return c.do(http.MethodPost, path, body)
 }
 
-func (c caller) pause(paused bool) {
-	c.server.Admin.Do(http.MethodPut, "/api/v1/admission", object{"paused": paused}).Want(http.StatusOK)
+func (c caller) pause() {
+	c.server.Admin.Do(http.MethodPut, "/api/v1/admission", object{"paused": true}).Want(http.StatusOK)
 }
 
 func program(language int, source string, more ...object) object {

@@ -18,7 +18,7 @@ func TestRunsOutliveACrashAndThenExpire(t *testing.T) {
 	robot := start(t, calm)
 	s := robot.server
 	done := robot.await(robot.queue(program(bash, "echo $RANDOM$RANDOM"))...)[0]
-	robot.pause(true)
+	robot.pause()
 	tokens := append(robot.queue(distinct(2)...), done["token"].(string))
 	s.Kill()
 	files := func(pattern string) []string {

@@ -12,36 +12,37 @@ var like = regexp.MustCompile
 
 func TestRuns(t *testing.T) {
 	t.Parallel()
-	robot := start(t, calm)
+	robot := start(t, calm+"judge.languages = [{id = 'perl', extensions = ['.pl'], runtime = 'perl', run = ['{runtime}', '{program}/{entry}']}]")
 	const (
 		deep    = "int f(int n) { volatile char a[1024]; a[0] = n; return n ? f(n - 1) + a[0] : 0; } int main() { f(20000); }"
 		threads = "import threading, time\nfor _ in range(9): threading.Thread(target=time.sleep, args=(60,), daemon=True).start()"
 	)
 	scripts := func(files map[string]string) object { return program(multiFile, "", zipped(t, files)) }
 	for name, test := range map[string]struct{ request, want object }{
-		"trailing space":      {program(bash, `printf '1 \r\n2\n\n'`, object{"expected_output": "1\n2"}), object{"status_id": 3}},
-		"leading space":       {program(bash, `echo ' 1'`, object{"expected_output": "1"}), object{"status_id": 4}},
-		"nothing expected":    {program(bash, "true", object{"expected_output": ""}), object{"status_id": 3}},
-		"something, unwanted": {program(bash, "echo 1", object{"expected_output": ""}), object{"status_id": 4}},
-		"right, then a crash": {program(bash, "echo 1; kill -SEGV $$", object{"expected_output": "1"}), object{"status_id": 7, "exit_signal": 11, "exit_code": 139}},
-		"abort":               {program(bash, "kill -ABRT $$"), object{"status_id": 10}},
-		"division":            {program(bash, "kill -FPE $$"), object{"status_id": 9}},
-		"another signal":      {program(bash, "kill -USR1 $$"), object{"status_id": 12}},
-		"time":                {program(bash, "while :; do :; done", object{"cpu_time_limit": 0.05, "cpu_extra_time": 0.1}), object{"status_id": 5, "time": like(`^0\.(1[5-9]|[2-9])`)}},
-		"wall time":           {program(bash, "sleep 60", object{"wall_time_limit": 1}), object{"status_id": 5, "message": "Time limit exceeded (wall clock)"}},
-		"memory":              {program(python, "x = b'1' * 40_000_000", object{"memory_limit": 30000}), object{"status_id": 12, "message": "Memory limit exceeded"}},
-		"output":              {program(bash, "yes 字字", object{"max_file_size": 1}), object{"status_id": 8, "stdout": like(`^(字字\n){146}$`)}},
-		"a file":              {program(bash, "exec head -c 2000 /dev/zero > f", object{"max_file_size": 1}), object{"status_id": 8}},
-		"a stack":             {program(c, deep), object{"status_id": 3}},
-		"a small stack":       {program(c, deep, object{"stack_limit": 8000}), object{"status_id": 7}},
-		"threads":             {program(python, threads), object{"status_id": 3}},
-		"few threads":         {program(python, threads, object{"max_processes_and_or_threads": 1}), object{"stderr": like("can't start new thread")}},
-		"joined streams":      {program(bash, "echo 1; echo 2 >&2; echo 3", object{"redirect_stderr_to_stdout": true}), object{"stdout": "1\n2\n3\n", "stderr": nil}},
-		"repeats":             {program(bash, "ls; touch left", object{"number_of_runs": 3, "expected_output": ""}), object{"status_id": 3}},
-		"a syntax error":      {program(113, "print("), object{"status_id": 11, "stderr": like(`(?s)script\.py.*SyntaxError`)}},
-		"a compile error":     {program(c, "int main() { no }"), object{"status_id": 6, "compile_output": like(`main\.c:1`), "time": nil, "exit_code": nil, "memory": nil}},
-		"a warning":           {program(103, "int main() { int x; }", object{"compiler_options": "-Wall"}), object{"status_id": 3, "compile_output": like("unused variable")}},
-		"an object file":      {program(c, "int main() {}", object{"compiler_options": "-c"}), object{"status_id": 14}},
+		"trailing space":        {program(bash, `printf '1 \r\n2\n\n'`, object{"expected_output": "1\n2"}), object{"status_id": 3}},
+		"leading space":         {program(bash, `echo ' 1'`, object{"expected_output": "1"}), object{"status_id": 4}},
+		"nothing expected":      {program(bash, "true", object{"expected_output": ""}), object{"status_id": 3}},
+		"something, unwanted":   {program(bash, "echo 1", object{"expected_output": ""}), object{"status_id": 4}},
+		"right, then a crash":   {program(bash, "echo 1; kill -SEGV $$", object{"expected_output": "1"}), object{"status_id": 7, "exit_signal": 11, "exit_code": 139}},
+		"abort":                 {program(bash, "kill -ABRT $$"), object{"status_id": 10}},
+		"division":              {program(bash, "kill -FPE $$"), object{"status_id": 9}},
+		"another signal":        {program(bash, "kill -USR1 $$"), object{"status_id": 12}},
+		"time":                  {program(bash, "while :; do :; done", object{"cpu_time_limit": 0.05, "cpu_extra_time": 0.1}), object{"status_id": 5, "time": like(`^0\.(1[5-9]|[2-9])`)}},
+		"wall time":             {program(bash, "sleep 60", object{"wall_time_limit": 1}), object{"status_id": 5, "message": "Time limit exceeded (wall clock)"}},
+		"memory":                {program(python, "x = b'1' * 40_000_000", object{"memory_limit": 30000}), object{"status_id": 12, "message": "Memory limit exceeded"}},
+		"output":                {program(bash, "yes 字字", object{"max_file_size": 1}), object{"status_id": 8, "stdout": like(`^(字字\n){146}$`)}},
+		"a file":                {program(bash, "exec head -c 2000 /dev/zero > f", object{"max_file_size": 1}), object{"status_id": 8}},
+		"a stack":               {program(c, deep), object{"status_id": 3}},
+		"a small stack":         {program(c, deep, object{"stack_limit": 8000}), object{"status_id": 7}},
+		"threads":               {program(python, threads), object{"status_id": 3}},
+		"few threads":           {program(python, threads, object{"max_processes_and_or_threads": 1}), object{"stderr": like("can't start new thread")}},
+		"joined streams":        {program(bash, "echo 1; echo 2 >&2; echo 3", object{"redirect_stderr_to_stdout": true}), object{"stdout": "1\n2\n3\n", "stderr": nil}},
+		"repeats":               {program(bash, "ls; touch left", object{"number_of_runs": 3, "expected_output": ""}), object{"status_id": 3}},
+		"a syntax error":        {program(113, "print("), object{"status_id": 11, "stderr": like(`(?s)script\.py.*SyntaxError`)}},
+		"a compile error":       {program(c, "int main() { no }"), object{"status_id": 6, "compile_output": like(`main\.c:1`), "time": nil, "exit_code": nil, "memory": nil}},
+		"a warning":             {program(103, "int main() { int x; }", object{"compiler_options": "-Wall"}), object{"status_id": 3, "compile_output": like("unused variable")}},
+		"an object file":        {program(c, "int main() {}", object{"compiler_options": "-c"}), object{"status_id": 14}},
+		"a configured language": {program(85, "print 6 * 7"), object{"stdout": "42"}},
 		"arguments": {
 			program(bash, `printf '[%s]' "$@"`, object{"command_line_arguments": `a "b c" $(id) ; * {memory}`}),
 			object{"stdout": "[a][b c][$(id)][;][*][{memory}]"},
