@@ -110,7 +110,7 @@ func TestJoinedNodesServeTheSameJudge(t *testing.T) {
 		equal(t, "the cookies", len(cookies), 2)
 		equal(t, "they are for HTTPS only", cookies[0].Secure, true)
 		session := cookies[0].Name + "=" + cookies[0].Value + "; " + cookies[1].Name + "=" + cookies[1].Value
-		browser.Get("/admin/load", "Cookie", session).Want(http.StatusOK, `id="nodes"`, row(home, other).Name, "python ")
+		browser.Get("/admin/load", "Cookie", session).Want(http.StatusOK, `id="nodes"`, row(home, other).Name, "python&nbsp;3")
 		typed := url.Values{"language": {"python"}, "code": {"print('my only copy')"}}
 		form("/problems/sum/submit", typed).Want(http.StatusUnauthorized, "my only copy")
 		form("/problems/sum/submit", typed, "Cookie", session, "Origin", "http://elsewhere.example").Want(http.StatusForbidden)
