@@ -111,6 +111,27 @@ func TestAQuietUserWaitsOneTurnOfEachFlooder(t *testing.T) {
 	}
 }
 
+// A turn that a stalled machine draws out is billed like one that sleeps.
+func TestAQuietUserWhoComesStraightBackWaitsForOthersToCatchUp(t *testing.T) {
+	const flooders, slots, stalled = 10, 2, 4 * time.Second
+	s := roomy
+	s.Rules = noQuotas()
+	err := simulate(t, &s, slots, func(w *world) error {
+		for i := range flooders * 300 {
+			w.submit(named("flooder", i%flooders), turns(200*ms, 0, 0))
+		}
+		w.submit(by("quiet", Submit), program{turns: []time.Duration{stalled}, sleeps: true}).latency()
+		const catchingUp = flooders * stalled / 2 / slots
+		if wait := w.submit(by("quiet", Submit), turns(10*ms, 0, 0)).latency(); wait < catchingUp/4 || wait > catchingUp {
+			return fmt.Errorf("it waited %v, and the others need %v for as much time as it had", wait, catchingUp)
+		}
+		return nil
+	})
+	if err != nil {
+		t.Error(err)
+	}
+}
+
 func TestOneLongSubmissionYieldsToAClassmate(t *testing.T) {
 	promise(t, roomy, 1, func(w *world) error {
 		w.submit(by("looper", Submit), turns(300*ms, 100, time.Second))

@@ -93,7 +93,8 @@ func (g *Gate) cachedView(t *Ticket, key ViewKey, mayBeStale bool) (Viewed, bool
 	}
 	now := g.clock()
 	age := g.steady(now) - time.Duration(unpack(entry, 1))
-	if age >= g.config.Load().ViewMaxAge || !g.views.isNewer(unpack(entry, 0), topic, t.request.User) {
+	// The last tenth is for making and sending the reply, which must not be too old either.
+	if maxAge := g.config.Load().ViewMaxAge; age >= maxAge-maxAge/10 || !g.views.isNewer(unpack(entry, 0), topic, t.request.User) {
 		return Viewed{}, false
 	}
 	if mayBeStale {

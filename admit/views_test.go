@@ -32,10 +32,10 @@ func TestViewsUnderPressure(t *testing.T) {
 		r.overload()
 		equal(t, "first", r.view("ann", standings, "v1"), "v1")
 		r.Changed("submissions", "bob")
-		time.Sleep(4900 * ms)
+		time.Sleep(4400 * ms)
 		equal(t, "after another's write", r.view("ann", standings, "v2"), "v1, age 4")
 		time.Sleep(100 * ms)
-		equal(t, "at the maximum age", r.view("ann", standings, "v2"), "v2")
+		equal(t, "near the maximum age", r.view("ann", standings, "v2"), "v2")
 
 		r.Changed("anything", "bob")
 		equal(t, "after one's own write", r.view("bob", standings, "v3"), "v3")

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gofiber/fiber/v2"
+	"github.com/gofiber/fiber/v2/utils"
 
 	"gavel/admit"
 	"gavel/web/api"
@@ -70,14 +71,19 @@ func (d *door) unrouted(c *fiber.Ctx, cause error) error {
 	}})(c)
 }
 
+// setHeader is Set for a name in canonical form. It takes half the time, which counts in a refusal.
+func setHeader(c *fiber.Ctx, name, value string) {
+	c.Response().Header.SetCanonical(utils.UnsafeBytes(name), utils.UnsafeBytes(value)) // which copies both
+}
+
 func setSafetyHeaders(c *fiber.Ctx, page bool, op *service.Operation) {
-	c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
+	setHeader(c, fiber.HeaderXContentTypeOptions, "nosniff")
 	if page {
-		c.Set(fiber.HeaderContentSecurityPolicy, route.ContentPolicy)
-		c.Set(fiber.HeaderReferrerPolicy, "same-origin")
+		setHeader(c, fiber.HeaderContentSecurityPolicy, route.ContentPolicy)
+		setHeader(c, fiber.HeaderReferrerPolicy, "same-origin")
 	}
 	if op != service.OpStatic {
-		c.Set(fiber.HeaderCacheControl, "private, no-cache")
+		setHeader(c, fiber.HeaderCacheControl, "private, no-cache")
 	}
 }
 
@@ -205,7 +211,7 @@ func setQuotaHeaders(c *fiber.Ctx, err error, ticket *admit.Ticket) {
 		quota = ticket.Quota
 	}
 	if state := quota.State(); state != "" {
-		c.Set("RateLimit-Policy", quota.Policy())
-		c.Set("RateLimit", state)
+		setHeader(c, "Ratelimit-Policy", quota.Policy())
+		setHeader(c, "Ratelimit", state)
 	}
 }

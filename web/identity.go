@@ -2,6 +2,7 @@ package web
 
 import (
 	"crypto/rand"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/url"
@@ -48,7 +49,14 @@ func (d *door) locate(v *visit) {
 	for _, line := range v.Request.Request().Header.PeekAll(fiber.HeaderXForwardedFor) {
 		forwarded = append(forwarded, string(line))
 	}
-	v.Caller.Address = d.service.Address(peer.AddrPort().Addr().Unmap(), strings.Join(forwarded, ","))
+	from := peer.AddrPort().Addr().Unmap()
+	v.Caller.Address = d.service.Address(from, strings.Join(forwarded, ","))
+	// A listed proxy could have named any address, so any will do to find out.
+	if len(forwarded) > 0 && d.service.Address(from, "0.0.0.0") != "0.0.0.0" {
+		d.unlistedProxy.Do(func() {
+			slog.Warn("X-Forwarded-For is ignored; if this is your proxy, add it to admit.proxies", "address", from.String())
+		})
+	}
 }
 
 func (d *door) identifyHeader(r *route.Request, authorization string) error {
@@ -72,6 +80,9 @@ var crossOrigin http.CrossOriginProtection
 
 // checkOrigin refuses a change that another site made a browser ask for.
 func checkOrigin(c *fiber.Ctx) error {
+	if c.Method() == fiber.MethodGet {
+		return nil // as Check would say, after reading three headers
+	}
 	site, origin := c.Get("Sec-Fetch-Site"), c.Get(fiber.HeaderOrigin)
 	if referer := c.Get(fiber.HeaderReferer); origin == "" && referer != "" {
 		// Old browsers send no Origin with a form.

@@ -89,8 +89,6 @@ type cast struct {
 	flooder, quiet         *tenant
 }
 
-func (c *cast) regulars() []*tenant { return []*tenant{c.large, c.small, c.practice} }
-
 // assemble makes the accounts. Their numbers are for two slots, and grow with the machine.
 func assemble(ctx context.Context, server *scratch.Server, readers, slots int) (*cast, error) {
 	c, scale := &cast{practice: &tenant{name: "practice", problems: problemIDs("practice")}}, (slots+1)/2

@@ -67,9 +67,6 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	if err := d.onStage(ctx, o.Redis, d.overload); err != nil {
 		return nil, err
 	}
-	if err := d.onStage(ctx, "", d.observe); err != nil {
-		return nil, err
-	}
 	r := &Report{
 		Short: o.Short, Seconds: time.Since(began).Seconds(), Envelope: d.envelope, Promises: weigh(&d.protected, &d.unprotected),
 		protected: d.protected.all(), unprotected: d.unprotected.all(), Notes: d.notes(),
@@ -114,7 +111,16 @@ func (d *run) measure(ctx context.Context, s *stage) (err error) {
 	if d.protected.cases, err = s.cases(ctx, d.script.protected, d.envelope.Healthy.RequestsPerSecond); err != nil {
 		return err
 	}
-	return d.audit(ctx, s)
+	if err := s.settle(ctx, false); err != nil {
+		return err
+	}
+	// What the unprotected server is sent is not audited, as judging all of it would take minutes.
+	protected := s.ledger
+	s.ledger = newLedger()
+	if err := d.observe(ctx, s); err != nil {
+		return err
+	}
+	return d.audit(s, protected)
 }
 
 func (d *run) overload(ctx context.Context, s *stage) (err error) {
@@ -130,13 +136,13 @@ func (d *run) overload(ctx context.Context, s *stage) (err error) {
 	if e.story, err = s.overload(ctx, line, d.envelope.Healthy.RequestsPerSecond); err != nil {
 		return err
 	}
-	err = d.audit(ctx, s)
+	err = errors.Join(s.settle(ctx, false), d.audit(s, s.ledger))
 	e.quiet, e.flooder, e.tightUse = e.audit.spans[s.cast.quiet], e.audit.spans[s.cast.flooder], d.programs.tightUse
 	return err
 }
 
 func (d *run) observe(ctx context.Context, s *stage) (err error) {
-	fmt.Fprintln(d.Progress, "The same load on a server that only observes")
+	fmt.Fprintln(d.Progress, "Extra load, the storm and both cases, unprotected")
 	if err := s.configure(d.script.settings(&d.envelope, admit.Observe)); err != nil {
 		return err
 	}
@@ -148,15 +154,9 @@ func (d *run) observe(ctx context.Context, s *stage) (err error) {
 	return err
 }
 
-// audit lets a server finish, stops it, and holds its store against the ledger.
-func (d *run) audit(ctx context.Context, s *stage) error {
-	if err := s.settle(ctx, false); err != nil {
-		return err
-	}
-	s.sender.Close()
-	s.server.Stop()
-	all, err := readStore(s.server.Data())
-	d.protected.audit.check(s.ledger, all)
+func (d *run) audit(s *stage, l *ledger) error {
+	all, err := s.stopAndRead()
+	d.protected.audit.check(l, all)
 	return err
 }
 

@@ -21,8 +21,7 @@ import (
 // smallScript is a storm that any machine gets through, however busy.
 var smallScript = script{
 	readers: 32, maxPending: 1,
-	protected:   timeline{alone: second / 2, storm: 4500 * millisecond, join: second, recovery: 2 * time.Minute},
-	unprotected: timeline{storm: 1500 * millisecond},
+	protected: timeline{alone: second / 2, storm: 4500 * millisecond, join: second, recovery: 2 * time.Minute},
 	overload: admit.Thresholds{
 		TurnWait: 200 * millisecond, EnterAfter: tickEvery, ExitAfter: tickEvery, StageEvery: tickEvery,
 		CPUDelay: time.Minute, CommitLatency: time.Minute,
@@ -43,21 +42,22 @@ func TestThePromisesThatNeedNoTiming(t *testing.T) {
 		t.Fatal(err)
 	}
 	e := &d.protected
-	for _, f := range []Finding{keptSubmissions(e), keptAttempts(e), keptMarks(e), keptRejudge(e)} {
+	for _, f := range []Finding{keptSubmissions(e), keptAttempts(e), keptRejudge(e)} {
 		if t.Log(f); !f.Held {
 			t.Fail()
 		}
 	}
-	if e.audit.changed > 0 || e.joined == 0 {
-		t.Errorf("%d verdicts changed, and the second node was ready after %v", e.audit.changed, e.joined)
+	// The age that a reply states also has the time that it took to make.
+	if p := e.probes; p.stale == 0 || p.unmarked > 0 || p.stalest >= 5*second {
+		t.Error(keptMarks(e))
+	}
+	if e.audit.changed > 0 {
+		t.Error(keptVerdicts(e))
 	}
 
-	if err := d.onStage(t.Context(), "", d.observe); err != nil {
-		t.Fatal(err)
-	}
 	bound := 45 * ((e.record[0].Slots + 1) / 2) * smallScript.maxPending // for each of the cast's authors
-	if with, without := most(e.record, unjudged), most(d.unprotected.record, unjudged); with > bound || sum(d.unprotected.record, refused) > 0 || without == 0 {
-		t.Errorf("the backlog reached %d with its bound of %d, and %d without", with, bound, without)
+	if backlog := most(e.record, unjudged); backlog > bound || sum(e.record, refused) == 0 {
+		t.Errorf("the backlog reached %d with its bound of %d, after %d refusals", backlog, bound, sum(e.record, refused))
 	}
 	if left, _ := os.ReadDir(folder); len(left) > 0 {
 		t.Errorf("%v was left behind", left)

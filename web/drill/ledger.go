@@ -75,9 +75,11 @@ type stored struct {
 	serial int
 }
 
-// readStore reads the data folder of a server that has stopped.
-func readStore(dir string) (all []stored, err error) {
-	st, err := store.Open(dir)
+// stopAndRead stops the server, and reads every submission in its data folder.
+func (s *stage) stopAndRead() (all []stored, err error) {
+	s.sender.Close()
+	s.server.Stop()
+	st, err := store.Open(s.server.Data())
 	if err != nil {
 		return nil, err
 	}

@@ -30,27 +30,22 @@ func (s *stage) dress(ctx context.Context, sc script, fitted *programs) (err err
 	if s.cast, err = assemble(ctx, s.server, sc.readers, s.slots); err != nil {
 		return err
 	}
-	for _, t := range s.cast.regulars() {
-		problem := t.problems[1]
-		if t == s.cast.practice {
-			problem = archive
+	people := slices.Concat(s.cast.practice.people, s.cast.large.people, s.cast.small.people)
+	err = inParallel(ctx, len(people), func(ctx context.Context, i int) error {
+		p := people[i]
+		draft := map[string]string{"problem": p.tenant.problems[1], "language": "c", "source": program{}.source(0)}
+		if i < len(s.cast.practice.people)/3 {
+			draft["problem"] = archive
 		}
-		if err := s.seed(ctx, t, map[string]string{"problem": problem, "language": "c", "source": program{}.source(0)}); err != nil {
-			return err
-		}
-	}
-	return s.settle(ctx, true)
-}
-
-// seed has each of a tenant's people submit the same draft.
-func (s *stage) seed(ctx context.Context, t *tenant, draft any) error {
-	return inParallel(ctx, len(t.people), func(ctx context.Context, i int) error {
-		p := t.people[i]
 		var stored struct{ ID uint64 }
-		err := s.server.CallAs(ctx, p.token, http.MethodPost, t.path+"/submissions", draft, &stored)
+		err := s.server.CallAs(ctx, p.token, http.MethodPost, p.tenant.path+"/submissions", draft, &stored)
 		p.latest.Store(stored.ID)
 		return err
 	})
+	if err != nil {
+		return err
+	}
+	return s.settle(ctx, false)
 }
 
 // settings are the defaults with the envelope's limits, and the script's nearer bounds.

@@ -41,7 +41,7 @@ var plots = []plot{
 	{title: "Requests a second", curves: []curve{{"attempts", rateOf(attempts)}, {"useful", rateOf((*tick).useful)}, {"refused", rateOf(refused)}, {"failed", rateOf(failed)}}},
 	{title: "p99 of admitted requests, ms", bound: 250, logarithmic: true, curves: []curve{{"", func(r record) float64 { return r.p99().Seconds() * 1000 }}}},
 	{title: "The queue", logarithmic: true, curves: []curve{{"unjudged", meanOf(unjudged)}, {"verdicts a second", rateOf(judged)}, {"oldest, s", meanOf(oldest)}}},
-	{title: "Interactive class admitted, %", curves: []curve{{"", meanOf(func(t *tick) float64 { return 100 * t.Open })}}},
+	{title: "Stage of admission, % (only observed if unprotected)", curves: []curve{{"", meanOf(func(t *tick) float64 { return 100 * t.Open })}}},
 	{title: "Open", logarithmic: true, curves: []curve{{"goroutines", meanOf(goroutines)}, {"connections", meanOf(connections)}}},
 	{title: "The server's memory, MB", bound: 300, curves: []curve{{"", meanOf(megabytes)}}},
 	{title: "Cores busy", curves: []curve{{"machine", coresOf(machineCPU)}, {"server", coresOf(serverCPU)}, {"load generator", coresOf(generatorCPU)}}},
@@ -160,7 +160,7 @@ func (p plot) draw(svg *strings.Builder, panels []panel, top float64) {
 	for _, panel := range panels {
 		for _, mark := range marks {
 			fmt.Fprintf(svg, `<path d="M%.0f %.1fh%.0f" stroke="#d5d9df"/><text x="%.0f" y="%.0f" text-anchor="end">%s</text>`,
-				panel.left, y(mark), panel.width, panel.left-5, y(mark)+4, humanize.CommafWithDigits(mark, 1))
+				panel.left, y(mark), panel.width, panel.left-5, y(mark)+4, humanize.Commaf(mark))
 		}
 		if p.bound > 0 {
 			fmt.Fprintf(svg, `<path d="M%.0f %.1fh%.0f" stroke="#c62f3e" stroke-dasharray="4 3"/>`, panel.left, y(p.bound), panel.width)

@@ -22,7 +22,7 @@ const (
 	roomyLimit    = 10 * second
 	roomyTests    = 3
 	// archive is the problem that is rejudged.
-	archive, archiveTests = "archive", 12
+	archive, archiveTests = "archive", 30
 )
 
 func problemIDs(set string) (ids []string) {

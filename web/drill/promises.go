@@ -151,7 +151,10 @@ func keptShares(e *evidence) Finding {
 	}
 	slices.Sort(times)
 	index := jain(times)
-	return finding(len(times) > 1 && index >= 0.95, "%.3f, for %.1f s", index, times)
+	if len(times) < 2 {
+		return finding(false, "no two tenants always had work waiting")
+	}
+	return finding(index >= 0.95, "%.3f among %d, who got from %.1f to %.1f s", index, len(times), times[0], times[len(times)-1])
 }
 
 func jain(shares []float64) float64 {

@@ -23,7 +23,7 @@ func (c refusalCost) ratio() float64 { return float64(c.refusal) / float64(max(c
 
 // refusalCosts takes turns between the server and the empty handler, so that both meet the same machine.
 func (s *stage) refusalCosts(ctx context.Context, length time.Duration) ([]refusalCost, error) {
-	const rounds = 3
+	const rounds = 5
 	author := s.cast.large.authors[0]
 	submission, late := s.submission(author, s.programs.light), call{by: author, path: poll.path(author, ""), expired: true}
 	kinds := []struct {
@@ -49,15 +49,17 @@ func (s *stage) refusalCosts(ctx context.Context, length time.Duration) ([]refus
 	empty := load.NewSender(reading.Empty)
 	defer empty.Close()
 
-	costs, turn := make([]refusalCost, len(kinds)), length/time.Duration(2*rounds*len(kinds))
-	for i := range rounds * len(kinds) {
+	costs, turn := make([]refusalCost, len(kinds)), length/time.Duration(2*(1+rounds)*len(kinds))
+	for i := range (1 + rounds) * len(kinds) {
 		kind, cost := kinds[i%len(kinds)], &costs[i%len(kinds)]
 		refusal, refusalErr := s.cpuForEach(ctx, s.sender, kind.call.bytes(), kind.status, turn)
 		nothing, emptyErr := s.cpuForEach(ctx, empty, kind.call.bytes(), http.StatusOK, turn)
 		if err := errors.Join(refusalErr, emptyErr); err != nil {
 			return nil, fmt.Errorf("%s: %w", kind.name, err)
 		}
-		cost.kind, cost.refusal, cost.empty = kind.name, cost.refusal+refusal/rounds, cost.empty+nothing/rounds
+		if i >= len(kinds) { // the first round opens connections and reads templates
+			cost.kind, cost.refusal, cost.empty = kind.name, cost.refusal+refusal/rounds, cost.empty+nothing/rounds
+		}
 	}
 	return costs, nil
 }

@@ -129,9 +129,7 @@ func (s *stage) playPeak(ctx context.Context, r *Rehearsal, solutions []solution
 
 func (s *stage) readWaits(p *Played, since time.Time) error {
 	stopped := time.Now()
-	s.sender.Close()
-	s.server.Stop()
-	all, err := readStore(s.server.Data())
+	all, err := s.stopAndRead()
 	var times []float64
 	for _, sub := range all {
 		if sub.Time.Before(since) {

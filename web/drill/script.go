@@ -56,14 +56,14 @@ var fullScript = script{
 }
 
 var shortScript = script{
-	step: 1500 * millisecond, steps: 3, slowSteps: 1, refusing: 1200 * millisecond, readers: 300,
+	step: 1250 * millisecond, steps: 3, slowSteps: 1, refusing: 1500 * millisecond, readers: 300,
 	protected: timeline{
-		calm: 500 * millisecond, alone: 2500 * millisecond, storm: 8 * second, join: 6 * second, recovery: 60 * second,
-		low: 750 * millisecond, ramp: 750 * millisecond, top: 2 * second, critical: 2 * second,
+		calm: 250 * millisecond, alone: 2 * second, storm: 8 * second, join: 5 * second, recovery: 60 * second,
+		low: 500 * millisecond, ramp: 500 * millisecond, top: 2 * second, critical: second,
 	},
 	unprotected: timeline{
-		calm: 250 * millisecond, alone: second, storm: 3 * second,
-		low: 250 * millisecond, ramp: 250 * millisecond, top: second, critical: second,
+		calm: 250 * millisecond, alone: 750 * millisecond, storm: 2 * second,
+		low: 250 * millisecond, ramp: 250 * millisecond, top: 750 * millisecond, critical: 500 * millisecond,
 	},
 	maxPending: 1,
 	overload:   admit.Thresholds{TurnWait: second, EnterAfter: 500 * millisecond, ExitAfter: second, StageEvery: 500 * millisecond},

@@ -28,7 +28,7 @@ func (s *stage) measure(ctx context.Context, sc script) (e envelope.Envelope, er
 		return e, err
 	}
 	fmt.Fprintf(s.progress, "Again, with commits and computed views %d times slower\n", slowness)
-	if e.Slow, err = s.search(ctx, e.Healthy.RequestsPerSecond, sc.slowSteps, sc.step, slowness); err != nil {
+	if e.Slow, err = s.search(ctx, 0.9*e.Healthy.RequestsPerSecond, sc.slowSteps, sc.step, slowness); err != nil {
 		return e, err
 	}
 	recommend(&e)

@@ -90,7 +90,7 @@ func envelopeTable(e *envelope.Envelope) (t table) {
 func phaseTable(title string, phases []Phase) (t table) {
 	t.row("%s, a second\tOffered\tAttempts\tAccepted\tFailed\tUseful\tVerdicts\tp99\tCores: server, generator", title)
 	for _, p := range phases {
-		t.row("%s, %.0f s\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f\t%.1f\t%d ms\t%.2f, %.2f",
+		t.row("%s, %.3g s\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f\t%.1f\t%d ms\t%.2f, %.2f",
 			p.Name, p.Seconds, p.Offered, p.Attempts, p.Accepted, p.Failed, p.Useful, p.Verdicts, p.P99MS, p.ServerCPU, p.GeneratorCPU)
 	}
 	return t
