@@ -22,9 +22,9 @@ import (
 // ccs is the round's address in the Contest API.
 func (r *round) ccs() string { return strings.Replace(r.path, "/v1", "", 1) }
 
-func zipped(tb testing.TB, problem, language, source string) object {
+func zipped(tb testing.TB, language, source string) object {
 	files := map[string]string{"a.py": source, "__MACOSX/._a.py": "junk", ".DS_Store": "junk"}
-	return object{"problem_id": problem, "language_id": language, "files": []object{{"data": servertest.Zip(tb, files)}}}
+	return object{"problem_id": "A", "language_id": language, "files": []object{{"data": servertest.Zip(tb, files)}}}
 }
 
 // everything joins all that a caller can read of the round, but for the scoreboard's clock.
@@ -61,7 +61,7 @@ func (r *round) follow(c *servertest.Client, token string) *follower {
 	if c.Authorization != "" {
 		request.Header.Set("Authorization", c.Authorization)
 	}
-	reply, err := (&http.Client{Timeout: 3 * time.Minute}).Do(request) //nolint:bodyclose // by the cleanup
+	reply, err := (&http.Client{Timeout: 3 * time.Minute}).Do(request)
 	check(r.tb, err)
 	r.tb.Cleanup(func() { _ = reply.Body.Close() })
 	equal(r.tb, "the feed", fmt.Sprint(reply.StatusCode, " ", reply.Header.Get("Content-Type")), "200 application/x-ndjson")
@@ -105,7 +105,7 @@ func TestTheContestAPIKeepsAContestsSecrets(t *testing.T) {
 		c.Get(r.ccs() + "/problems/A").Want(http.StatusNotFound)
 	}
 	has(t, r.everything(r.jury), true, "SECRET-TITLE")
-	r.red.Do(post, r.ccs()+"/submissions", zipped(t, "A", "python3", adder)).Want(http.StatusForbidden, `"code":403`, "not started")
+	r.red.Do(post, r.ccs()+"/submissions", zipped(t, "python3", adder)).Want(http.StatusForbidden, `"code":403`, "not started")
 	public, blue, feeder := r.follow(s.Anonymous(), ""), r.follow(r.blue, ""), r.follow(r.feeder, "")
 	for _, f := range []*follower{public, blue, feeder} {
 		has(t, f.until(`"type":"state"`), false, `"problems"`)
@@ -211,7 +211,7 @@ func TestSubmittingThroughTheContestAPI(t *testing.T) {
 	const gbk = "# coding: gbk\r\n# \xc4\xe3\r\n" + adder
 	at := r.ccs() + "/submissions"
 	form, headers := domjudgeForm(t, "A", "python3", gbk)
-	for i, reply := range []servertest.Reply{r.red.Do(post, at, zipped(t, "A", "python3", gbk)), r.red.Do(post, at, form, headers...)} {
+	for i, reply := range []servertest.Reply{r.red.Do(post, at, zipped(t, "python3", gbk)), r.red.Do(post, at, form, headers...)} {
 		reply.Want(http.StatusCreated, fmt.Sprintf(`{"id":"%d","language_id":"python3","problem_id":"A","team_id":"1"`, i+1))
 		equal(t, "the verdict", r.red.Wait(uint64(i+1)).Verdict, "AC")
 		equal(t, "the stored object", string(r.red.Get(reply.Header.Get("Location")).Body), string(reply.Body))
@@ -240,7 +240,7 @@ func TestSubmittingThroughTheContestAPI(t *testing.T) {
 		{"files", []object{{"data": []byte("no zip")}}, http.StatusUnprocessableEntity, "zip"},
 		{"files", []object{{"data": servertest.Zip(t, map[string]string{"a.py": strings.Repeat("#", 17<<20)})}}, http.StatusUnprocessableEntity, "cannot be read"},
 	} {
-		body := zipped(t, "A", "python3", adder)
+		body := zipped(t, "python3", adder)
 		body[bad.property] = bad.value
 		r.blue.Do(post, at, body).Want(bad.status, fmt.Sprint(`"code":`, bad.status), bad.cause)
 	}

@@ -26,7 +26,7 @@ func contestAPIRows(w *world) []row {
 		{route: "GET" + one + "/runs", who: through},
 		{route: "GET" + one + "/runs/:id", who: through, path: at + "/runs/{attempt}-1"},
 		{route: "GET" + one + "/submissions/:id/files", who: bench + " team1", path: at + "/submissions/{attempt}/files"},
-		{route: "POST" + one + "/submissions", who: entrants, body: zipped(w.t, "A", "no-such-language", "1"), mayFail: true},
+		{route: "POST" + one + "/submissions", who: entrants, body: zipped(w.t, "no-such-language", "1"), mayFail: true},
 		{route: "POST" + one + "/clarifications", who: bench + " " + entrants, body: object{"text": "Hello"}},
 		{route: "POST /api/printing/team", who: entrants, body: fields("original_name", "a.txt", "file_contents", base64.StdEncoding.EncodeToString([]byte("text")))},
 	}
