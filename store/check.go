@@ -48,11 +48,12 @@ func (s *Store) CheckRecords(ctx context.Context) error {
 			sealed := !slices.ContainsFunc(unsealed, func(other []byte) bool { return bytes.Equal(name, other) })
 			var last []byte
 			return b.ForEach(func(key, data []byte) (err error) {
-				if last != nil && bytes.Compare(last, key) >= 0 {
+				switch {
+				case last != nil && bytes.Compare(last, key) >= 0:
 					err = fmt.Errorf("%w: the keys are out of order", ErrDamaged)
-				} else if sealed {
+				case sealed:
 					_, err = unseal(key, data)
-				} else if len(data) > maxUnsealed {
+				case len(data) > maxUnsealed:
 					err = fmt.Errorf("%w: the entry %.40x is too long", ErrDamaged, key)
 				}
 				if last = key; err != nil {
