@@ -25,20 +25,22 @@ const failed = 2
 type grammar struct {
 	Config config.File `placeholder:"FILE" env:"GAVEL_CONFIG" help:"The config file (default: ~/.config/gavel/gavel.toml; for root, /etc/gavel/gavel.toml if it exists)."`
 
-	Serve                  webcli.Serve `cmd:"" help:"Run the judge's server."`
-	judgecli.Commands      `embed:""`
-	Import                 webcli.Import `cmd:"" help:"Add problem packages or banks to a data folder."`
-	Export                 webcli.Export `cmd:"" help:"Write a stored problem as a Kattis package."`
-	webcli.StorageCommands `embed:""`
-	ResetPassword          webcli.ResetPassword `cmd:"" help:"Give the admin, or another account, a new password."`
-	PrintConfig            config.Command       `cmd:"" name:"config" help:"Print a config file that explains every setting."`
-	webcli.RemoteCommands  `embed:""`
+	Serve         webcli.Serve         `cmd:"" group:"Run a server:" help:"Run the judge's server."`
+	Status        webcli.Status        `cmd:"" group:"Run a server:" help:"Show the running server's address, and its set-up link."`
+	ResetPassword webcli.ResetPassword `cmd:"" group:"Run a server:" help:"Give the admin, or another account, a new password."`
+	PrintConfig   config.Command       `cmd:"" group:"Run a server:" name:"config" help:"Print a config file that explains every setting."`
 
-	Status webcli.Status    `cmd:"" help:"Show the running server's address, and its set-up link."`
-	Doctor webcli.Doctor    `cmd:"" help:"Check that this machine can judge, and say how to fix what cannot. Exit status 1 if a check fails."`
-	Host   hostcli.Commands `embed:""`
+	Remote webcli.RemoteCommands `embed:"" group:"Solve a server's problems:"`
+	Local  judgecli.Commands     `embed:"" group:"Judge without a server:"`
 
-	Drill       webcli.Drill       `cmd:"" help:"Measure what this machine can carry under overload, or rehearse a contest."`
+	Import  webcli.Import          `cmd:"" group:"Look after the data:" help:"Add problem packages or banks to a data folder."`
+	Export  webcli.Export          `cmd:"" group:"Look after the data:" help:"Write a stored problem as a Kattis package."`
+	Storage webcli.StorageCommands `embed:"" group:"Look after the data:"`
+
+	Doctor webcli.Doctor    `cmd:"" group:"Set up a machine:" help:"Check that this machine can judge, and say how to fix what cannot. Exit status 1 if a check fails."`
+	Drill  webcli.Drill     `cmd:"" group:"Set up a machine:" help:"Measure what this machine can carry under overload, or rehearse a contest."`
+	Host   hostcli.Commands `embed:"" group:"Set up a machine:"`
+
 	DrillServer webcli.DrillServer `cmd:"" hidden:""`
 }
 
