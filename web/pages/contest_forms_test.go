@@ -45,6 +45,9 @@ func TestScoredContestsByPlainForms(t *testing.T) {
 		ann.Get(path).Want(http.StatusOK, "3:10:00")
 		postForm(ann, path+"/problems/A/submit", "language=python&code=print(3)").Want(http.StatusSeeOther)
 		s.Admin.Wait(uint64(i + 1))
+		for _, page := range []string{path + "/problems/A", fmt.Sprint("/submissions/", i+1)} {
+			ann.Get(page).Want(http.StatusOK, `<a href="/contests" aria-current="page">`, `<a href="/problems">`, `<a href="/submissions">`)
+		}
 		s.Admin.Get(path+"/standings?category=Year+9").Want(http.StatusOK, "<td class=part>50")
 		if rules == "oi" {
 			ann.Get(path+"/submissions").Want(http.StatusOK, "Received")
