@@ -42,6 +42,13 @@ func TestEveryLanguage(t *testing.T) {
 	}
 }
 
+func TestKotlinsMessagesAreAboutTheSourceAlone(t *testing.T) {
+	result := expect(t, oneTest(t, "", ""), source("kotlin", "fun main() { println(missing) }"), verdict.CE, "unresolved reference")
+	if strings.Contains(result.Message, "VM warning") {
+		t.Error(result.Message)
+	}
+}
+
 func TestJavaAsPeopleWriteIt(t *testing.T) {
 	p := oneTest(t, "", "你好\n")
 	const main = `public static void main(String[] a) { System.out.println("你好"); }`

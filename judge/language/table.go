@@ -119,10 +119,11 @@ const (
 		"-Dfile.encoding=UTF-8 -DONLINE_JUDGE=true"
 	jvmOutOfMemory = "java.lang.OutOfMemoryError"
 	// quickJVM tunes a compiler's own JVM for a short life.
-	quickJVM     = "-J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -J-XX:-UsePerfData -J-Xms128m -J-Xmx768m -J-Xss16m"
-	javacFlags   = "-proc:none -encoding UTF-8 -d . {sources}"
-	kotlincFlags = "-nowarn -include-runtime -d main.jar {sources}"
-	goBuild      = "{compiler} build -ldflags=-s -o main {sources}"
+	quickJVM   = "-J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -J-XX:-UsePerfData -J-Xms128m -J-Xmx768m -J-Xss16m"
+	javacFlags = "-proc:none -encoding UTF-8 -d . {sources}"
+	goBuild    = "{compiler} build -ldflags=-s -o main {sources}"
+	// kotlinc starts its JVM with -noverify, and the JVM's complaint would pass for the compiler's.
+	kotlincFlags = "-J-XX:-PrintWarnings -nowarn -include-runtime -d main.jar {sources}"
 )
 
 var jvmPaths = words("conf release /etc/java*")
