@@ -3,6 +3,7 @@ package language
 import (
 	"cmp"
 	"context"
+	"os"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -34,6 +35,20 @@ func (l *Language) Version() string {
 		return strings.TrimSpace(string(versionLine.Find(output)))
 	}))
 	return ask.(func() string)()
+}
+
+// recallVersion keeps the version in a file, since some tools take seconds to state it and a page shows them all.
+func (l *Language) recallVersion(file string) {
+	fingerprint, err := l.Fingerprint()
+	if err != nil {
+		return
+	}
+	saved, _ := os.ReadFile(file)
+	if line, same := strings.CutPrefix(string(saved), fingerprint); same && strings.HasSuffix(line, "\n") {
+		versions.LoadOrStore(fingerprint, func() string { return strings.TrimSpace(line) })
+	} else if version := l.Version(); version != "" {
+		_ = os.WriteFile(file, []byte(fingerprint+version+"\n"), 0o600) // Without it, the tool is asked again.
+	}
 }
 
 // Command is how a source is compiled, with further flags, or for a language without a compiler how it is run.

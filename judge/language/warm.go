@@ -72,6 +72,7 @@ func (w *Warmer) Warm(ctx context.Context, l *Language) error {
 			return err
 		}
 	}
+	l.recallVersion(filepath.Join(filepath.Dir(w.dir), l.ID+".version"))
 	return nil
 }
 
