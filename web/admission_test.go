@@ -95,6 +95,7 @@ admit.rules.each-address = {on = ["read"], key = ["address"], only = {route = ["
 	from := func(address string) servertest.Reply { return ada.Get("/api/v1/me", "X-Forwarded-For", address) }
 	from("192.0.2.1").Want(http.StatusOK)
 	from("192.0.2.2").Want(http.StatusTooManyRequests, "each-address")
+	equal(t, "warnings", strings.Count(s.Log(), "add it to admit.proxies"), 1)
 	s.Configure(rules + "admit.proxies = ['127.0.0.1']\n")
 	servertest.Eventually(t, "the proxy is believed", func() bool { return from("192.0.2.2").Status == http.StatusOK })
 	from("192.0.2.3, 192.0.2.2").Want(http.StatusTooManyRequests)
