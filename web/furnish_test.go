@@ -88,7 +88,7 @@ func furnish(t *testing.T) furnished {
 	return f
 }
 
-func awaitText(t *testing.T, c *servertest.Client, path, text string) {
+func awaitText(t testing.TB, c *servertest.Client, path, text string) {
 	t.Helper()
 	servertest.Eventually(t, path+" has "+text, func() bool { return strings.Contains(string(c.Get(path).Want(http.StatusOK).Body), text) })
 }

@@ -30,7 +30,7 @@ func paper(problem string, course any, dates object) object {
 
 // newWorld has the published problem "sum", the homework problem "set", which only the class may
 // read, and the hidden "draft". ada has a wrong submission to the homework, with a comment.
-func newWorld(t *testing.T) *world {
+func newWorld(t testing.TB) *world {
 	t.Helper()
 	s := servertest.Start(t, servertest.Options{Config: underPrefix + unlimited, SkipExamples: true})
 	w := &world{

@@ -46,11 +46,12 @@ type row struct {
 // world is one server with every kind of caller.
 type world struct {
 	*servertest.Server
-	t       *testing.T
+	t       testing.TB
 	callers map[string]*servertest.Client
 	ids     map[string]string
 	// secrets maps a text to the only callers that any reply may show it to.
 	secrets map[string]string
+	columns []object                        // the contest's problems after its first
 	replies map[string]*jsonschema.Resolved // by route, from the OpenAPI document
 }
 

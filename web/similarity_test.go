@@ -30,7 +30,7 @@ print(add(numbers[0], numbers[1]))
 `
 )
 
-func awaitSimilarity(t *testing.T, c *servertest.Client, path string) (found service.Similarity) {
+func awaitSimilarity(t testing.TB, c *servertest.Client, path string) (found service.Similarity) {
 	t.Helper()
 	servertest.Eventually(t, "the search is done", func() bool {
 		c.Get(path).Want(http.StatusOK).Decode(&found)
