@@ -16,6 +16,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -182,6 +183,21 @@ func TestABackupIsOfOneInstant(t *testing.T) {
 		if mustBeSound(t, restored(t, path).Store).Submissions == 0 {
 			t.Error("it is empty")
 		}
+	}
+}
+
+func TestReclaimUnlistsAFileBeforeRemovingIt(t *testing.T) {
+	s := open(t)
+	for _, content := range []string{"old", "new"} {
+		p, scratch := s.staged(content)
+		_, err := s.AddVersion("a", "", 0, p, noon)
+		check(t, err)
+		scratch.Remove()
+	}
+	atCommit := 0
+	s.OnCommit(func(time.Duration) { atCommit = len(s.pathsOnDisk()) })
+	if freed, err := s.Reclaim(false); err != nil || freed.Files != 1 || atCommit != 2 || len(s.pathsOnDisk()) != 1 {
+		t.Errorf("%v: freed %+v, with %d files there at the commit", err, freed, atCommit)
 	}
 }
 

@@ -91,13 +91,7 @@ func (s *Store) Reclaim(dryRun bool) (freed Reclaimed, err error) {
 	if dryRun {
 		return freed, nil
 	}
-	// The files go first, so that this works on a disk too full to commit. Nothing reads them, and a repeat ends the job.
-	for _, path := range paths {
-		if err := os.Remove(path); err != nil && !errors.Is(err, os.ErrNotExist) {
-			return freed, err
-		}
-	}
-	return freed, s.update(func(tx *bolt.Tx) error {
+	forget := func(tx *bolt.Tx) error {
 		for _, hash := range named {
 			tx.OnCommit(func() { s.health.setLost(hash, false) })
 			if err := tx.Bucket(filesBucket).Delete([]byte(hash)); err != nil {
@@ -105,7 +99,19 @@ func (s *Store) Reclaim(dryRun bool) (freed Reclaimed, err error) {
 			}
 		}
 		return nil
-	})
+	}
+	// The list goes first, so that a crash leaves spare files and never missing ones. Only a
+	// disk too full to commit reverses that, and then a repeat ends the job.
+	unlisted := s.update(forget)
+	for _, path := range paths {
+		if err := os.Remove(path); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return freed, err
+		}
+	}
+	if unlisted != nil {
+		return freed, s.update(forget)
+	}
+	return freed, nil
 }
 
 // Compact rewrites the database of a folder that no server has open without its free room, and returns the bytes saved.
