@@ -3,6 +3,7 @@ package contest
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -27,12 +28,17 @@ func (r *RelTime) UnmarshalText(text []byte) error {
 }
 
 // MarshalText writes whole milliseconds.
-func (r RelTime) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
+func (r RelTime) MarshalText() ([]byte, error) { return r.Append(nil), nil }
 
-func (r RelTime) String() string {
-	sign, ms := "", time.Duration(r).Abs().Milliseconds()
+func (r RelTime) String() string { return string(r.Append(nil)) }
+
+// Append adds r's String to text.
+func (r RelTime) Append(text []byte) []byte {
 	if r < 0 {
-		sign = "-"
+		text = append(text, '-')
 	}
-	return fmt.Sprintf("%s%d:%02d:%02d.%03d", sign, ms/3600_000, ms/60_000%60, ms/1000%60, ms%1000)
+	ms := time.Duration(r).Abs().Milliseconds()
+	digit := func(unit, base int64) byte { return '0' + byte(ms/unit%base) }
+	return append(strconv.AppendInt(text, ms/3600_000, 10),
+		':', digit(600_000, 6), digit(60_000, 10), ':', digit(10_000, 6), digit(1000, 10), '.', digit(100, 10), digit(10, 10), digit(1, 10))
 }

@@ -105,7 +105,8 @@ func (f *Feed) WriteTo(w io.Writer) (written int64, err error) {
 
 type lines struct {
 	*Feed
-	text, block []byte
+	text, run text
+	block     []byte
 }
 
 var null = []byte("null")
@@ -140,7 +141,8 @@ func (l *lines) event(e event) (err error) {
 	for i := range count {
 		data := null
 		if i < len(runs) {
-			data = encode(runs[i])
+			l.run = runs[i].appendTo(l.run[:0])
+			data = l.run
 		}
 		l.add(Runs, runID(o.id, i+1), data, nil, after(i+1))
 	}
@@ -151,8 +153,7 @@ func (l *lines) add(kind Kind, id string, start, rest []byte, next int) {
 	binary.BigEndian.PutUint64(l.block, uint64(next))
 	binary.BigEndian.PutUint64(l.block[8:], l.mark)
 	l.log.seal.Encrypt(l.block, l.block)
-	text := append(append(append(l.text, `{"type":"`...), kind...), `","id":`...)
-	text = append(append(text, encode(ref(id))...), `,"data":`...)
-	text = append(append(append(text, start...), rest...), `,"token":"`...)
-	l.text = append(base64.RawURLEncoding.AppendEncode(text, l.block), "\"}\n"...)
+	line := l.text.quoted(`{"type":`, string(kind)).ref(`,"id":`, ref(id)).raw(`,"data":`)
+	line = append(append(line, start...), rest...).raw(`,"token":"`)
+	l.text = append(base64.RawURLEncoding.AppendEncode(line, l.block), "\"}\n"...)
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/rand"
-	"encoding/json"
 	"sync"
 	"sync/atomic"
 
@@ -25,6 +24,8 @@ type Log struct {
 	labels    map[string]bool
 	round     int // counts the news
 	state     State
+	// The drafts are reused for each object, since most news changes few of those that it tells of.
+	draft, fullDraft text
 }
 
 // RunSource reads a judgement's runs. They are too many to keep in the log.
@@ -74,26 +75,24 @@ func (l *Log) Ended() bool {
 	return l.state.EndOfUpdates != Time{}
 }
 
-func encode(value any) []byte {
-	data, _ := json.Marshal(value) // this package's objects always encode
-	return data
-}
-
 func (l *Log) putLocked(kind Kind, id string, seen audience, value any) {
-	l.reviseLocked(kind, id, &revision{seen: seen, data: encode(value)})
+	l.draft = l.draft[:0].value(value)
+	l.reviseLocked(kind, id, revision{seen: seen, data: l.draft})
 }
 
 // putTwoLocked stores an object of which the privy see a fuller form.
 func (l *Log) putTwoLocked(kind Kind, id string, seen audience, value any, privy audience, fuller any) {
-	r, full := &revision{seen: seen, data: encode(value), privy: privy}, encode(fuller)
+	l.draft, l.fullDraft = l.draft[:0].value(value), l.fullDraft[:0].value(fuller)
+	r, full := revision{seen: seen, data: l.draft, privy: privy}, l.fullDraft
 	for r.common < min(len(r.data), len(full)) && r.data[r.common] == full[r.common] {
 		r.common++
 	}
-	r.rest = bytes.Clone(full[r.common:])
+	r.rest = full[r.common:]
 	l.reviseLocked(kind, id, r)
 }
 
-func (l *Log) reviseLocked(kind Kind, id string, r *revision) {
+// reviseLocked copies r's bytes, unless nothing has changed.
+func (l *Log) reviseLocked(kind Kind, id string, r revision) {
 	s := l.shelves[kind]
 	o := s.byID[id]
 	if o == nil {
@@ -105,8 +104,9 @@ func (l *Log) reviseLocked(kind Kind, id string, r *revision) {
 		bytes.Equal(was.data, r.data) && bytes.Equal(was.rest, r.rest) {
 		return
 	}
-	r.of, r.previous, o.latest = o, o.latest, r
-	l.revisions = append(l.revisions, r)
+	r.of, r.previous, r.data, r.rest = o, o.latest, bytes.Clone(r.data), bytes.Clone(r.rest)
+	o.latest = new(r)
+	l.revisions = append(l.revisions, o.latest)
 }
 
 // keepLocked reports whether an object exists, and spares it from this round's sweep.
@@ -123,7 +123,7 @@ func (l *Log) keepLocked(kind Kind, id string) bool {
 func (l *Log) sweepLocked(kind Kind) {
 	for _, o := range l.shelves[kind].objects {
 		if o.round != l.round {
-			l.reviseLocked(kind, o.id, &revision{})
+			l.reviseLocked(kind, o.id, revision{})
 		}
 	}
 }

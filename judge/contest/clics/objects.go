@@ -55,11 +55,13 @@ func (k Kind) Properties() (names []string) {
 type Time time.Time
 
 // MarshalJSON writes the zone in digits, since Python before 3.11 cannot read a Z.
-func (t Time) MarshalJSON() ([]byte, error) {
+func (t Time) MarshalJSON() ([]byte, error) { return t.appendTo(nil), nil }
+
+func (t Time) appendTo(out text) text {
 	if time.Time(t).IsZero() {
-		return []byte("null"), nil
+		return out.raw("null")
 	}
-	return time.Time(t).Local().AppendFormat(nil, `"2006-01-02T15:04:05.000-07:00"`), nil
+	return time.Time(t).Local().AppendFormat(out, `"2006-01-02T15:04:05.000-07:00"`)
 }
 
 // Ref is another object's id, and null while it is empty.

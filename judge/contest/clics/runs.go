@@ -29,6 +29,7 @@ func (l *Log) Run(reader Reader, id string) ([]byte, error) {
 // WriteRuns writes a JSON array of the runs that a reader sees.
 func (l *Log) WriteRuns(w io.Writer, reader Reader, filter Filter) error {
 	out, separator, matches := bufio.NewWriter(w), "", filter.matcher()
+	var data text
 	_ = out.WriteByte('[') // out keeps its first error
 	for _, r := range l.visible(reader, Judgements) {
 		if only, filtered := filter["judgement_id"]; filtered && only != r.of.id {
@@ -39,8 +40,8 @@ func (l *Log) WriteRuns(w io.Writer, reader Reader, filter Filter) error {
 			return err
 		}
 		for _, run := range runs {
-			if data := encode(run); matches(data, nil) {
-				if _, err := out.Write(append([]byte(separator), data...)); err != nil {
+			if data = run.appendTo(data[:0].raw(separator)); matches(data, nil) {
+				if _, err := out.Write(data); err != nil {
 					return err
 				}
 				separator = ","
