@@ -32,6 +32,18 @@ func rosterOf(s *servertest.Server, path string) string {
 	return strings.Join(lines, "\n")
 }
 
+func TestAnOldContestFileOpensNoProblem(t *testing.T) {
+	s, _ := start(t, unlimited)
+	s.AddProblem("secret", map[string]string{"1.in": "1 2\n", "1.out": "3\n"})
+	s.Admin.Do(patch, "/api/v1/problems/secret", object{"published": false}).Want(http.StatusOK)
+	const file = "name: Cup\nstart_time: 2023-01-01T12:00:00Z\nduration: 5:00:00\npublic: true\nproblems: [{id: secret, time_limit: 2.5}, {id: sum, time_limit: 1.0}]"
+	report := s.Admin.Do(post, contests+"/import", []byte(file)).Want(http.StatusCreated, "has passed", "gives secret a time limit of 2.5s, but the problem's own 1s holds")
+	lacks(t, report, "gives sum")
+	s.Admin.Do(post, contests+"/1/import", []byte(file)).Want(http.StatusOK, "has passed")
+	s.Admin.Get(contests+"/1").Want(http.StatusOK, `"phase":"before"`)
+	s.NewUser("stranger", "student").Get("/api/v1/problems/secret").Want(http.StatusNotFound)
+}
+
 func TestAContestComesFromTheICPCFiles(t *testing.T) {
 	s, _ := start(t, unlimited)
 	s.AddProblem("flawed", map[string]string{

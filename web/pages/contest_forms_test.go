@@ -82,6 +82,16 @@ func TestOldSettingsFormKeepsAnExtension(t *testing.T) {
 	s.Admin.Get("/contests/1/settings").Want(http.StatusOK, `name="length" value="4:00:00"`)
 }
 
+func TestAStartTypedIntoThePastIsRefused(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t, servertest.Options{SkipExamples: true, Config: neverOverloaded})
+	const form = "name=Cup&rules=icpc&language=python&length=3:00&zone=UTC&start="
+	postForm(s.Admin, "/contests/new", form+"2020-03-01T09:00").Want(http.StatusUnprocessableEntity, "has passed")
+	s.Admin.Do(http.MethodPost, "/api/v1/contests", servertest.Object{"name": "Old", "length": "3h", "start": "2020-03-01T09:00:30Z"}).Want(http.StatusCreated)
+	postForm(s.Admin, "/contests/1/settings", form+"2020-03-01T09:00").Want(http.StatusSeeOther)
+	postForm(s.Admin, "/contests/1/settings", form+"2020-03-02T09:00").Want(http.StatusUnprocessableEntity, "has passed")
+}
+
 func TestPracticeRoundAndSeatAddress(t *testing.T) {
 	t.Parallel()
 	s := servertest.Start(t, servertest.Options{SkipExamples: true, Config: neverOverloaded})

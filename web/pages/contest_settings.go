@@ -125,6 +125,15 @@ func formStart(r *route.Request) (time.Time, error) {
 	return formTime(r, "start", zone)
 }
 
+// checkStart refuses a start that was typed into the past, as with the wrong year or zone.
+func checkStart(typed, old time.Time) error {
+	const fillingIn = 5 * time.Minute
+	if typed.IsZero() || typed.Sub(old).Abs() < time.Minute || time.Since(typed) < fillingIn {
+		return nil
+	}
+	return service.Errorf(service.Invalid, "That start has passed, so the problems would open at once. Check the date and the time zone, or leave it empty to start by hand.")
+}
+
 func (p *Pages) newContest(r *route.Request, refusal error) error {
 	settings := service.ContestSettings{
 		Rules: contest.ICPC, Length: contest.RelTime(5 * time.Hour), Freeze: contest.RelTime(time.Hour), Lockdown: true,
@@ -147,7 +156,7 @@ func (p *Pages) newContest(r *route.Request, refusal error) error {
 
 func (p *Pages) createContest(r *route.Request) (string, error) {
 	settings, err := p.readSettings(r)
-	if err != nil {
+	if err = cmp.Or(err, checkStart(settings.Start, time.Time{})); err != nil {
 		return "", err
 	}
 	created, err := p.service.CreateContest(r.Scope(), r.Caller, settings)
@@ -165,7 +174,7 @@ func (p *Pages) contestSettings(r *route.Request, c service.Contest) (any, error
 func (p *Pages) updateContest(r *route.Request) (string, error) {
 	old, err := p.service.ContestSettings(r.Caller, contestID(r))
 	settings, mistake := p.readSettings(r)
-	if err = cmp.Or(err, mistake); err != nil {
+	if err = cmp.Or(err, mistake, checkStart(settings.Start, old.Start)); err != nil {
 		return "", err
 	}
 	// A length that was left as shown must not undo an extension made since.

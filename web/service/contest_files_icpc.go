@@ -43,6 +43,7 @@ type icpcObject struct {
 	Label     string `yaml:"label"`
 	Letter    string `yaml:"letter"`
 	Ordinal   int    `yaml:"ordinal"`
+	TimeLimit string `yaml:"time_limit"`
 	Color     string `yaml:"color"`
 	RGB       string `yaml:"rgb"`
 
@@ -232,8 +233,14 @@ func (read *contestFiles) addTSV(file, kind, text string) error {
 func (s *Service) readSettings(c Caller, read *contestFiles, settings *ContestSettings) error {
 	problems := read.problems
 	if o := read.contest; o != nil {
+		start := settings.Start
 		if err := o.applyTo(settings); err != nil {
 			return Errorf(Invalid, "contest.yaml: %v.", err)
+		}
+		// Such files often keep a template's date, or last year's, which would open the problems at once.
+		if !settings.Start.Equal(start) && settings.Start.Before(time.Now()) {
+			settings.Start = start
+			read.notes = append(read.notes, fmt.Sprintf("The start %s has passed, so it was left out. Set one under Settings.", o.Start))
 		}
 		if problems == nil {
 			problems = o.Problems
@@ -244,7 +251,12 @@ func (s *Service) readSettings(c Caller, read *contestFiles, settings *ContestSe
 	}
 	slices.SortStableFunc(problems, func(a, b icpcObject) int { return a.Ordinal - b.Ordinal })
 	settings.Problems = mapped(problems[:min(len(problems), maxContestProblems+1)], func(o icpcObject) store.ContestProblem {
-		return store.ContestProblem{ID: s.problemCalled(c, cmp.Or(o.ID, o.ShortName)), Label: cmp.Or(o.Label, o.Letter), Color: o.Color, RGB: o.RGB}
+		id := s.problemCalled(c, cmp.Or(o.ID, o.ShortName))
+		record, known := s.store.Problem(id)
+		if stated, err := time.ParseDuration(o.TimeLimit + "s"); known && err == nil && stated != record.Limits.Time {
+			read.notes = append(read.notes, fmt.Sprintf("The file gives %s a time limit of %s, but the problem's own %s holds. To change it, edit the problem.", id, stated, record.Limits.Time))
+		}
+		return store.ContestProblem{ID: id, Label: cmp.Or(o.Label, o.Letter), Color: o.Color, RGB: o.RGB}
 	})
 	return nil
 }
