@@ -108,10 +108,10 @@ func backUpNow(t *testing.T, s *servertest.Server) {
 func TestAnotherMachineCarriesOnFromTheSecondDisk(t *testing.T) {
 	usb := filepath.Join(t.TempDir(), "usb")
 	s, _ := start(t, unlimited+fmt.Sprintf("backup.contest_folder = %q\nbackup.contest_every = '100ms'\n", usb))
-	s.Admin.Get("/admin/load").Want(http.StatusOK, "None yet", filepath.Join(s.Data, "backups"), usb)
+	s.Admin.Get("/admin/backups").Want(http.StatusOK, "None yet", filepath.Join(s.Data, "backups"), usb)
 	r := newRound(t, s, nil)
 	awaitText(t, s.Admin, "/api/v1/admission", "mount its disk")
-	s.Admin.Get("/admin/load").Want(http.StatusOK, "Failed")
+	s.Admin.Get("/admin/backups").Want(http.StatusOK, "Failed")
 	check(t, os.Mkdir(usb, 0o700))
 	servertest.Eventually(t, "the alert ends", func() bool { return !strings.Contains(string(s.Admin.Get("/api/v1/admission").Body), "backups") })
 

@@ -9,6 +9,7 @@ func storageRows(w *world) []row {
 	return []row{
 		{route: "GET /api/v1/backups", who: "admin"},
 		{route: "POST /api/v1/backups", who: "admin"},
+		{route: "GET /admin/backups", who: "admin"},
 		{route: "POST /admin/backups", who: "admin"},
 		{route: "GET /api/v1/storage/archive", who: ""},
 		{route: "POST /api/v1/storage/check", who: "admin", unaudited: true},

@@ -80,7 +80,7 @@ func TestStudentSeesOnlyWhatIsTheirs(t *testing.T) {
 	for _, path := range []string{"/problems/maze", string(picture), "/submissions/1", "/submissions/1?live=1"} {
 		bob.Get(path).Want(http.StatusNotFound, "Not found")
 	}
-	for _, path := range []string{"/admin/load", "/admin/import", "/admin/accounts", "/admin/rejudges", "/submissions?user=ann"} {
+	for _, path := range []string{"/admin/load", "/admin/backups", "/admin/import", "/admin/accounts", "/admin/rejudges", "/submissions?user=ann"} {
 		bob.Get(path).Want(http.StatusForbidden, "not allowed")
 	}
 	if list := bob.Get("/problems").Want(http.StatusOK, "Sum of Two").Body; strings.Contains(string(list), "Maze") {

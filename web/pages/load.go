@@ -15,18 +15,13 @@ import (
 
 type loadPage struct {
 	monitor.Snapshot
-	Plots []plot
-	service.Backups
+	Plots    []plot
 	Nodes    []remote.Node
 	Envelope service.SavedEnvelope
 }
 
 func (p *Pages) load(r *route.Request) error {
 	snapshot, err := p.service.Admission(r.Caller)
-	if err != nil {
-		return err
-	}
-	backups, err := p.service.Backups(r.Caller)
 	if err != nil {
 		return err
 	}
@@ -38,7 +33,7 @@ func (p *Pages) load(r *route.Request) error {
 	if err != nil {
 		return err
 	}
-	return p.render(r, "load", loadPage{snapshot, plots(snapshot.History), backups, cluster.Nodes, envelope})
+	return p.render(r, "load", loadPage{snapshot, plots(snapshot.History), cluster.Nodes, envelope})
 }
 
 func (p *Pages) switchAdmission(r *route.Request) error {
