@@ -182,6 +182,9 @@ func TestSoak(t *testing.T) {
 	// The room is for idle connections and for garbage, which may fill the heap up to its goal.
 	// The goal is twice what is live, so it is the finer measure of the server's own memory.
 	room := map[string]float64{"descriptors": 12, "goroutines": 24, heapGoal: 16, "memory, MiB": before[heapGoal]}
+	if *soak < time.Minute { // backups then never pause, and caches are still filling
+		room[heapGoal], room["memory, MiB"] = 128, 128
+	}
 	after, leak := s.holdings(), ""
 	for range 20 { // the last requests may still be winding down
 		leak = ""
