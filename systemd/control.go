@@ -47,13 +47,13 @@ func runtimeFolder() string { return "/run/user/" + strconv.Itoa(os.Geteuid()) }
 
 // Control runs systemctl on the service, as in Control(ctx, "restart").
 func (l Layout) Control(ctx context.Context, args ...string) error {
-	_, err := l.ask(ctx, "systemctl", append(args, unitName)...)
+	_, err := l.systemctl(ctx, append(args, unitName)...)
 	return err
 }
 
 // Reload has systemd read the units again.
 func (l Layout) Reload(ctx context.Context) error {
-	_, err := l.ask(ctx, "systemctl", "daemon-reload")
+	_, err := l.systemctl(ctx, "daemon-reload")
 	return err
 }
 
@@ -75,17 +75,17 @@ func (l Layout) Command(tool, args string) string {
 	return tool + " --user " + args
 }
 
-func (l Layout) ask(ctx context.Context, tool string, args ...string) (string, error) {
+func (l Layout) systemctl(ctx context.Context, args ...string) (string, error) {
 	if !l.System {
 		args = append([]string{"--user"}, args...)
 	}
-	return Run(ctx, tool, args...)
+	return Run(ctx, "systemctl", args...)
 }
 
 // RunAsService runs gavel with other arguments in a passing copy of the service's unit,
 // with its drop-ins, and returns the standard output. gavel's exit status 1 is no error.
 func (l Layout) RunAsService(ctx context.Context, args string) ([]byte, error) {
-	unit, err := l.ask(ctx, "systemctl", "cat", unitName)
+	unit, err := l.systemctl(ctx, "cat", unitName)
 	if err != nil {
 		return nil, err
 	}
@@ -105,12 +105,12 @@ func (l Layout) RunAsService(ctx context.Context, args string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() {
-		_, _ = l.ask(context.WithoutCancel(ctx), "systemctl", "stop", name) // It has ended, unless ctx has.
+		_, _ = l.systemctl(context.WithoutCancel(ctx), "stop", name) // It has ended, unless ctx has.
 		for _, file := range []string{path, stdout, stderr} {
 			_ = os.Remove(file) // The folder is in memory.
 		}
 	}()
-	if _, err := l.ask(ctx, "systemctl", "start", name); err != nil {
+	if _, err := l.systemctl(ctx, "start", name); err != nil {
 		complaint, _ := os.ReadFile(stderr)
 		return nil, fmt.Errorf("run gavel as the service would: %s", cmp.Or(strings.TrimSpace(string(complaint)), err.Error()))
 	}

@@ -31,7 +31,7 @@ func RunAsInit() error {
 	for {
 		var ended syscall.WaitStatus
 		switch pid, err := syscall.Wait4(-1, &ended, 0, nil); {
-		case err != nil && err != syscall.EINTR: //nolint:errorlint // A bare errno.
+		case err != nil && err != syscall.EINTR:
 			return err
 		case pid == child.Pid && ended.Signaled():
 			os.Exit(128 + int(ended.Signal()))

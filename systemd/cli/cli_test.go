@@ -102,7 +102,11 @@ func TestThePackagesFilesFollowTheGrammar(t *testing.T) {
 	t.Parallel()
 	s, root := servertest.New(t, servertest.Options{}), t.TempDir()
 	output(t, s.Command("stage", root), 0)
-	var want config.Settings
+	plain := filepath.Join(root, "plain.toml")
+	if err := os.WriteFile(plain, []byte(config.Template), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	want, _ := config.File(plain).Load() // A failure shows below.
 	want.Server.Listen = ":8080"
 	if got, err := config.File(root + "/etc/gavel/gavel.toml").Load(); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("the service would have the settings %+v (%v)", got, err)
