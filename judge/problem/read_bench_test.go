@@ -11,21 +11,25 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/klauspost/compress/flate"
 )
 
-// BenchmarkReadZip unpacks 1 GiB of tests, beside unzip on the same archive.
+// BenchmarkReadZip unpacks 1 GiB of tests, and 40,000 tiny files, beside unzip on the same archive.
 func BenchmarkReadZip(b *testing.B) {
-	archive := bigArchive(b, 64, 8*mib)
+	b.Run("large", func(b *testing.B) { readBesideUnzip(b, bigArchive(b, 64, 8*mib)) })
+	b.Run("tiny", func(b *testing.B) { readBesideUnzip(b, bigArchive(b, 20_000, 30)) })
+}
 
+func readBesideUnzip(b *testing.B, archive string) {
 	target := b.TempDir()
 	start := time.Now()
 	must(b, exec.CommandContext(b.Context(), "unzip", "-q", archive, "-d", target).Run())
 	baseline := time.Since(start)
-	must(b, os.RemoveAll(target))
+	syscall.Sync() // Removing them instead would slow ext4, which avoids inodes that were just freed.
 
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)

@@ -2,7 +2,6 @@ package tree
 
 import (
 	"archive/zip"
-	"bufio"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -12,8 +11,6 @@ import (
 	"math"
 	"regexp"
 	"strings"
-
-	"github.com/klauspost/compress/flate"
 )
 
 // An archive may unpack to freeSize whatever its own size, and beyond that to
@@ -45,9 +42,7 @@ func (e *Entry) Unzip(content io.ReaderAt) (*Entry, error) {
 		return nil, fmt.Errorf("the zip archive is damaged or incomplete: %w", err)
 	}
 	index.left = unmetered
-	archive.RegisterDecompressor(zip.Deflate, func(r io.Reader) io.ReadCloser {
-		return flate.NewReader(bufio.NewReaderSize(r, 32<<10))
-	})
+	archive.RegisterDecompressor(zip.Deflate, inflate)
 
 	room := min(max(freeSize, maxRatio*e.Size()), maxSize)
 	if e.view.room != nil {
