@@ -8,7 +8,7 @@ const retryReserve = 10;
 let budget = retryReserve;
 
 /** The path of the site's root, without its slash: a reverse proxy may show the site under a prefix. */
-export const root = new URL(import.meta.url).pathname.replace(/\/static\/[^/]+\/scripts\/client\.js$/, "");
+export const root = new URL(document.scripts[0].src).pathname.replace(/^(.*)\/static\/.*/, "$1");
 
 /** @typedef {{status: number, text: string, retryAfter: number}} Reply A status of 0 means that no answer came. */
 
