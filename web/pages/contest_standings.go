@@ -52,13 +52,25 @@ func standingsQuery(r *route.Request) service.StandingsQuery {
 	return service.StandingsQuery{Public: r.Query("view") == "public", Category: r.Query("category"), Page: askedPage(r, boardRows)}
 }
 
+// boardView is "public", "jury" or empty. The jury has to ask to see through a freeze,
+// since its browser may have been left on a projector.
+func boardView(r *route.Request, c service.Contest) string {
+	switch {
+	case r.Query("view") == "public":
+		return "public"
+	case !c.Role.SeesThrough() || !c.Clock.Frozen:
+		return ""
+	case r.Query("view") == "jury" || c.Rules == contest.OI: // which has no public board yet
+		return "jury"
+	}
+	return "public"
+}
+
 // liveBoard returns the caller's board in pieces, which are shared and must not be changed.
 func (p *Pages) liveBoard(r *route.Request, l *locale, c service.Contest) ([]piece, error) {
 	q, rows := standingsQuery(r), rowWriter{scored: c.Rules != contest.ICPC}
-	view := ""
-	if q.Public {
-		view = "public"
-	} else if c.Role.Judges() {
+	view := boardView(r, c)
+	if q.Public = view == "public"; !q.Public && c.Role.Judges() {
 		rows.link = tabPath(r, "submissions?team=")
 	}
 	shared, _, err := p.service.RenderStandings(r.Caller, c.ID, q, l.Tag+view+rows.link, func(standings service.Standings) ([]byte, error) {

@@ -229,6 +229,9 @@ func (d *contestDay) freeze() {
 	d.ants.board("? 0+1|3 蟋蟀")
 	d.Anonymous().Get(regional+"/standings").Want(http.StatusOK, "<td class=wait>")
 	d.director.open(regional + "/standings")
+	d.director.board("? 0+1|3 蟋蟀")
+	d.Admin.Get(regional+"/standings/live").Want(http.StatusOK, "<td class=wait>") // as a page that was opened before the freeze asks
+	d.director.follow("#audience a")
 	d.director.board("Bees South 2 ")
 	d.director.open(regional + "/control")
 	d.director.follow("#control [value=end]")
