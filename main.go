@@ -68,9 +68,12 @@ func run() error {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
 	kongplete.Complete(parser)
 	args := os.Args[1:]
-	if len(args) == 0 {
+	switch {
+	case len(args) == 0:
 		args = []string{"--help"}
-	} else if args[0] == "--version" { // It is no flag of the root, since export has one of that name.
+	case args[0] == "help":
+		args = append(args[1:], "--help")
+	case args[0] == "--version": // It is no flag of the root, since export has one of that name.
 		args[0] = "version"
 	}
 	command, err := parser.Parse(args)
