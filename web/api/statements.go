@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 
+	"gavel/judge/problem"
 	"gavel/web/route"
 	"gavel/web/service"
 )
@@ -16,7 +17,9 @@ func (a api) statementRoutes() []route.Route {
 		endpoint("GET /lookup", service.OpLookUp, ok, "Find the problem that a name means, and where to submit it", inScope(a.LookUp)),
 		endpoint("GET /problems/:id/statements", service.OpLookUp, ok, "List a problem's statements and attachments",
 			func(r *route.Request, _ none) (service.Statements, error) {
-				return a.Statements(r.Scope(), r.Caller, r.Params("id"))
+				return a.Statements(r.Scope(), r.Caller, r.Params("id"), func(f problem.File) string {
+					return string(r.Prefix) + "/api/v1/problems/" + r.Params("id") + "/files/" + f.Hash
+				})
 			}),
 		endpoint("GET /problems/:id/samples", service.OpLookUp, ok, "List a problem's samples, and how they are judged",
 			func(r *route.Request, _ none) (service.Samples, error) {

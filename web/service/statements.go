@@ -2,26 +2,59 @@ package service
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"strings"
 
 	"gavel/judge/problem"
 	"gavel/judge/statement"
 	"gavel/store"
 )
 
-// Statements are a problem's texts in each language and markup. Their files come from PublicFile.
+// Statements are a problem's texts in each language. Their files come from PublicFile.
 type Statements struct {
-	Statements  []problem.Statement `json:"statements"`
-	Attachments []problem.File      `json:"attachments"`
+	Statements  []ShownStatement `json:"statements"`
+	Attachments []problem.File   `json:"attachments"`
+}
+
+// ShownStatement is a statement as the problem's page shows it, less the samples.
+// Its source stays private, since comments there may hold the solution, or name a file that does.
+type ShownStatement struct {
+	Language string `json:"language,omitempty"`
+	Title    string `json:"title,omitempty"`
+	HTML     string `json:"html"`
+	// Files are those that HTML links to.
+	Files []problem.File `json:"files"`
 }
 
 // Statements lists what a problem's page is made of.
-func (s *Service) Statements(ctx context.Context, c Caller, id string) (Statements, error) {
+func (s *Service) Statements(ctx context.Context, c Caller, id string, link statement.Linker) (Statements, error) {
 	p, err := s.Problem(ctx, c, id)
 	if err != nil {
 		return Statements{}, err
 	}
-	return Statements{append([]problem.Statement{}, p.Content.Statements...), append([]problem.File{}, p.Content.Attachments...)}, nil
+	all := Statements{[]ShownStatement{}, append([]problem.File{}, p.Content.Attachments...)}
+	for _, source := range p.Content.Statements {
+		linked := map[string]problem.File{}
+		parts, err := statement.Render(p.Content, source, func(f problem.File) string {
+			linked[f.Hash] = f
+			return link(f)
+		})
+		if err != nil {
+			return Statements{}, Errorf(Conflict, "The statement cannot be shown. The problem's page says why.")
+		}
+		shown := ShownStatement{Language: source.Language, Title: source.Title, Files: []problem.File{}}
+		for _, part := range parts {
+			shown.HTML += string(part.HTML)
+		}
+		for _, hash := range slices.Sorted(maps.Keys(linked)) {
+			if strings.Contains(shown.HTML, hash) { // unless the sanitiser took its link away
+				shown.Files = append(shown.Files, linked[hash])
+			}
+		}
+		all.Statements = append(all.Statements, shown)
+	}
+	return all, nil
 }
 
 // PublicFile finds one of the files that a problem's page links to, by its hash.
