@@ -38,7 +38,9 @@ type Source struct {
 	// Language is an id. Without one, the files' extensions give a family, and
 	// the source gets the first of its versions that compiles it.
 	Language string
-	Files    []SourceFile
+	// Fallbacks are further ids of Language's family, tried in order if it does not compile the source.
+	Fallbacks []string
+	Files     []SourceFile
 	// Entry names the file or class to start, where there is a choice.
 	Entry string
 
@@ -109,6 +111,11 @@ func (j *Judge) candidates(p *problem.Problem, s Source) (languages []*language.
 	case s.Language != "":
 		l, getErr := j.languages.Get(s.Language)
 		languages, err = []*language.Language{l}, getErr
+		for _, id := range s.Fallbacks {
+			if other, missing := j.languages.Get(id); missing == nil {
+				languages = append(languages, other)
+			}
+		}
 	case len(s.Files) == 1 && s.Files[0].Name == "":
 		return nil, errors.New("the source names no language")
 	default:

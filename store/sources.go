@@ -16,6 +16,8 @@ const maxInlineSource = 256 << 10
 type Source struct {
 	Files []SourceFile
 	Entry string
+	// Fallbacks are the languages to try after the submission's own, which was a guess.
+	Fallbacks []string
 }
 
 // SourceFile is one submitted file.
@@ -25,8 +27,9 @@ type SourceFile struct {
 }
 
 type sourceRecord struct {
-	Files []sourceFileRecord `json:"files"`
-	Entry string             `json:"entry,omitempty"`
+	Files     []sourceFileRecord `json:"files"`
+	Entry     string             `json:"entry,omitempty"`
+	Fallbacks []string           `json:"fallbacks,omitempty"`
 }
 
 // sourceFileRecord has either Data or Spilled.
@@ -46,7 +49,7 @@ func (r sourceRecord) spilled(yield func(*problem.File) bool) {
 
 // spill makes a source's record, staging a large source in a scratch folder.
 func (s *Store) spill(source Source) (record sourceRecord, scratch Scratch, err error) {
-	record.Entry = source.Entry
+	record.Entry, record.Fallbacks = source.Entry, source.Fallbacks
 	size := 0
 	for _, f := range source.Files {
 		record.Files = append(record.Files, sourceFileRecord{Name: f.Name, Data: f.Data})
@@ -75,7 +78,7 @@ func (s *Store) Source(id uint64) (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	source := Source{Entry: record.Entry}
+	source := Source{Entry: record.Entry, Fallbacks: record.Fallbacks}
 	for _, f := range record.Files {
 		if !f.Spilled.IsZero() {
 			path, err := s.IntactFile(f.Spilled.Hash)

@@ -196,6 +196,7 @@ func (v visit) mustTakeWork() error {
 
 // chooseLanguage holds a source to the contest's languages. One that names none gets the first that reads its files:
 // a guess that came with the verdict would show the public when a frozen submission was judged.
+// The family's later versions are still tried if that one does not compile it.
 func (p *plan) chooseLanguage(problemID string, source *judge.Source) error {
 	s := p.room.service
 	record, _ := s.store.Problem(problemID)
@@ -205,8 +206,14 @@ func (p *plan) chooseLanguage(problemID string, source *judge.Source) error {
 	}
 	named, _ := s.judge.Language(source.Language) // an unknown one is refused below
 	var names []string
-	for _, l := range p.offered() {
+	offered := p.offered()
+	for i, l := range offered {
 		if l == named || source.Language == "" && slices.ContainsFunc(source.Files, func(f judge.SourceFile) bool { return l.Reads(f.Name) }) {
+			for _, later := range offered[i+1:] {
+				if l != named && later.Family == l.Family {
+					source.Fallbacks = append(source.Fallbacks, later.ID)
+				}
+			}
 			source.Language = l.ID
 			return nil
 		}

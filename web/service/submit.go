@@ -69,7 +69,7 @@ func (s *Service) submit(ctx context.Context, c Caller, problemID string, source
 	}
 	class, tenant := s.terms(c, OpSubmit, event, arrived)
 	entry := store.Entry{User: sub.User, Problem: p.ID, Tenant: tenant, Class: class.String(), Since: arrived}
-	stored := store.Source{Entry: source.Entry}
+	stored := store.Source{Entry: source.Entry, Fallbacks: source.Fallbacks}
 	for _, f := range source.Files {
 		stored.Files = append(stored.Files, store.SourceFile(f))
 	}
