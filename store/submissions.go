@@ -61,6 +61,8 @@ type Entry struct {
 	Since      time.Time `json:"since"`
 	// Job is the rejudge that queued it, or 0.
 	Job uint64 `json:"job,omitempty"`
+	// Deaths counts the times that the server died while judging it.
+	Deaths int `json:"deaths,omitempty"`
 }
 
 // AddSubmission stores a submission, its source, its queue entry and the claimed
@@ -165,6 +167,18 @@ func (s *Store) Summary(id uint64) (Submission, error) {
 
 // Entry returns a submission's queue entry.
 func (s *Store) Entry(id uint64) (Entry, error) { return read[Entry](s, queueBucket, key(id)) }
+
+// SetDeaths changes that field of a submission's queue entry.
+func (s *Store) SetDeaths(id uint64, deaths int) error {
+	return s.update(func(tx *bolt.Tx) error {
+		entry, err := get[Entry](tx.Bucket(queueBucket), key(id))
+		if err != nil {
+			return err
+		}
+		entry.Deaths = deaths
+		return put(tx.Bucket(queueBucket), key(id), entry)
+	})
+}
 
 // Queue returns the entries that still await a result, oldest first.
 func (s *Store) Queue() ([]Entry, error) { return readAll[Entry](s, queueBucket) }

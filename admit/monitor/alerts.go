@@ -91,7 +91,7 @@ func diskLow(_ history, s *admit.Stats) string {
 func machineFault(_ history, s *admit.Stats) string {
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(s.Faults)) {
-		parts = append(parts, fmt.Sprintf("A fault in %s is being retried: %s.", name, s.Faults[name]))
+		parts = append(parts, fmt.Sprintf("There is a fault in %s: %s.", name, s.Faults[name]))
 	}
 	return strings.Join(parts, " ")
 }

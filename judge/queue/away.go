@@ -16,9 +16,6 @@ type Remote interface {
 	Judge(ctx context.Context, job *admit.Job, lease Lease, onTest func(verdict.Test)) (verdict.Result, error)
 }
 
-// ErrDeadly says that nodes keep dying on a submission, so that no further one should try it.
-var ErrDeadly = errors.New("one node after another died while judging this submission")
-
 // Share lets other nodes judge the entries that have Needs. Call it before Run.
 func (q *Queue) Share(remote Remote) { q.remote = remote }
 
@@ -86,5 +83,5 @@ func (w *worker) judgeAnywhere(ctx context.Context, lease Lease) (verdict.Result
 		w.job.Release()
 		w.update(w.job.ID, func(it *item) { it.tests = nil })
 	}
-	return w.judge.Judge(ctx, judge.Job{Problem: lease.Problem, Source: lease.Source, Turns: w.job, OnTest: onTest})
+	return w.judgeHere(ctx, judge.Job{Problem: lease.Problem, Source: lease.Source, Turns: w.job, OnTest: onTest})
 }

@@ -30,6 +30,8 @@ type Entry struct {
 	Since time.Time
 	// Needs is nil unless another node may judge it.
 	Needs *admit.Needs
+	// Deaths is what SetDeaths last stored.
+	Deaths int
 }
 
 // Lease is the right to give one result for a submission.
@@ -57,6 +59,8 @@ type Store interface {
 	Lease(id uint64) (Lease, error)
 	// Finish stores the result and removes the entry in one transaction, or returns ErrGone.
 	Finish(Lease, verdict.Result) error
+	// SetDeaths stores how many times this server has died while judging a submission.
+	SetDeaths(id uint64, deaths int) error
 }
 
 // Judge turns a job into a result; *judge.Judge is one.
@@ -71,6 +75,8 @@ type Queue struct {
 	remote Remote
 	store  Store
 	log    *slog.Logger
+	// suspect is held while judging a submission that the server has died on.
+	suspect chan struct{}
 
 	mu    sync.Mutex // taken before the scheduler's
 	items map[uint64]*item
@@ -82,7 +88,9 @@ type item struct {
 	// changed is made by the first watcher, and closed at the next change.
 	changed chan struct{}
 	kept    *kept
-	*run    // nil while it is queued
+	// deaths is nil unless it was queued before this process started.
+	deaths *int
+	*run   // nil while it is queued
 }
 
 type run struct {
@@ -96,8 +104,11 @@ type run struct {
 
 // New loads the stored backlog. Nothing starts before Run.
 func New(gate *admit.Gate, j Judge, store Store, log *slog.Logger) (*Queue, error) {
-	q := &Queue{gate: gate, judge: j, store: store, log: log, items: map[uint64]*item{}}
-	if err := store.Waiting(func(e Entry) { q.Add(context.Background(), e) }); err != nil {
+	q := &Queue{gate: gate, judge: j, store: store, log: log, suspect: make(chan struct{}, 1), items: map[uint64]*item{}}
+	err := store.Waiting(func(e Entry) {
+		q.items[e.ID] = &item{job: q.schedule(context.Background(), e), deaths: new(e.Deaths)}
+	})
+	if err != nil {
 		return nil, fmt.Errorf("load the queue: %w", err)
 	}
 	return q, nil

@@ -24,6 +24,7 @@ type memory struct {
 	mu                  sync.Mutex
 	attempts            map[uint64]int
 	results             map[uint64][]verdict.Result
+	deaths              map[uint64]int
 	leaseErr, finishErr error
 }
 
@@ -33,7 +34,9 @@ func entry(id uint64) Entry {
 
 func (m *memory) Waiting(each func(Entry)) error {
 	for _, id := range slices.Sorted(maps.Keys(m.attempts)) {
-		each(entry(id))
+		e := entry(id)
+		e.Deaths = m.deaths[id]
+		each(e)
 	}
 	return nil
 }
@@ -58,6 +61,11 @@ func (m *memory) Finish(l Lease, r verdict.Result) error {
 	}
 	delete(m.attempts, l.ID)
 	m.results[l.ID] = append(m.results[l.ID], r)
+	return nil
+}
+
+func (m *memory) SetDeaths(id uint64, deaths int) error {
+	m.with(func() { m.deaths[id] = deaths })
 	return nil
 }
 
@@ -136,7 +144,7 @@ func start(t *testing.T, disk *memory) *rig {
 func withRig(t *testing.T, test func(*testing.T, *rig)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		test(t, start(t, &memory{attempts: map[uint64]int{}, results: map[uint64][]verdict.Result{}}))
+		test(t, start(t, &memory{attempts: map[uint64]int{}, results: map[uint64][]verdict.Result{}, deaths: map[uint64]int{}}))
 	})
 }
 

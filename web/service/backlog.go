@@ -18,7 +18,7 @@ import (
 type backlog struct{ *Service }
 
 func (s *Service) queueEntry(e store.Entry) queue.Entry {
-	entry := queue.Entry{ID: e.Submission, Since: e.Since, Needs: s.needs(e), Subject: admit.Subject{Tenant: e.Tenant, Problem: e.Problem, Route: OpSubmit.Name}}
+	entry := queue.Entry{ID: e.Submission, Since: e.Since, Deaths: e.Deaths, Needs: s.needs(e), Subject: admit.Subject{Tenant: e.Tenant, Problem: e.Problem, Route: OpSubmit.Name}}
 	if user := s.store.User(e.User); user != nil {
 		entry.Subject.User, entry.Subject.Role = user.Name, string(user.Role)
 	}
@@ -60,7 +60,7 @@ func (b backlog) Lease(id uint64) (queue.Lease, error) {
 // storedWork loads a submission's source, and a version of its problem as its event judges it.
 func (s *Service) storedWork(sub store.Submission, version uint64) (*problem.Problem, judge.Source, error) {
 	stored, sourceErr := s.store.Source(sub.ID)
-	source := judge.Source{Language: sub.Language, Entry: stored.Entry}
+	source := judge.Source{Language: sub.Language, Fallbacks: stored.Fallbacks, Entry: stored.Entry}
 	for _, f := range stored.Files {
 		source.Files = append(source.Files, judge.SourceFile(f))
 	}
@@ -85,6 +85,8 @@ func (b backlog) Finish(lease queue.Lease, result verdict.Result) error {
 	}
 	return nil
 }
+
+func (b backlog) SetDeaths(id uint64, deaths int) error { return b.store.SetDeaths(id, deaths) }
 
 func orGone(err error) error {
 	if errors.Is(err, store.ErrNotFound) {

@@ -110,6 +110,8 @@ func (w *world) run(task func(context.Context)) {
 
 func (w *world) Waiting(func(queue.Entry)) error { return nil }
 
+func (w *world) SetDeaths(uint64, int) error { return nil }
+
 func (w *world) Lease(id uint64) (queue.Lease, error) {
 	return queue.Lease{ID: id, Problem: &problem.Problem{}, Source: judge.Source{Entry: strconv.FormatUint(id, 10)}}, nil
 }
