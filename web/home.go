@@ -68,6 +68,12 @@ func noteOf(c *fiber.Ctx) (note *relay.Note) {
 
 // serveRelayed serves a request that a joined node has passed on, or only asks about.
 func (d *door) serveRelayed(v *visit, arrival service.Arrival) error {
+	if v.note.AskKey {
+		if d.service.HasUsedKey(d.running, v.Caller) {
+			v.Status(fiber.StatusNoContent)
+		}
+		return nil
+	}
 	if v.note.Ask {
 		standing, err := d.service.Standing(v.Caller, arrival)
 		if err != nil {

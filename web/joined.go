@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"gavel/admit"
 	"gavel/store"
 	"gavel/web/relay"
 	"gavel/web/route"
@@ -67,7 +68,12 @@ func (d *door) serveJoined(v *visit) error {
 		}
 		v.route = &forwarding
 	}
-	return d.admit(v, arrival)
+	err = d.admit(v, arrival)
+	if refused, ok := errors.AsType[*admit.Refusal](err); ok && refused.Reason == admit.OverQuota && keyed && d.joined.Relay.IsRepeat(d.running, &v.Request, who.User) {
+		standing.Undecided = true
+		return d.admit(v, arrival)
+	}
+	return err
 }
 
 // forward has home answer an admitted request.

@@ -20,7 +20,7 @@ var (
 )
 
 // Version is the line in which the language's compiler, or else its runtime,
-// states its version. It is empty if the tool does not say. Each tool is asked once.
+// states its version. It is empty if the tool does not say. Each tool is asked until it has answered.
 func (l *Language) Version() string {
 	fingerprint, err := l.Fingerprint()
 	if err != nil {
@@ -31,7 +31,10 @@ func (l *Language) Version() string {
 		defer cancel()
 		command := exec.CommandContext(ctx, cmp.Or(l.tools.compiler, l.tools.runtime), cmp.Or(versionFlags[l.Family], "--version"))
 		command.WaitDelay = time.Second
-		output, _ := command.CombinedOutput() // some print it and then fail
+		output, _ := command.CombinedOutput()                              // some print it and then fail
+		if command.ProcessState == nil || !command.ProcessState.Exited() { // as on a starved machine
+			versions.Delete(fingerprint)
+		}
 		return strings.TrimSpace(string(versionLine.Find(output)))
 	}))
 	return ask.(func() string)()

@@ -19,6 +19,7 @@ import (
 
 	"github.com/moby/locker"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
 
 	"gavel/admit"
 	"gavel/web/route"
@@ -38,6 +39,8 @@ const (
 	// askPatience allows for the hashing of a password.
 	askPatience = 30 * time.Second
 	warmLinks   = 4
+	// A user's refused keys are looked up at home this many times a second, after a burst.
+	doubtRate, doubtBurst = 2, 20
 )
 
 // Note is what a node tells home of a request. It counts only on a link.
@@ -45,6 +48,8 @@ type Note struct {
 	Address string
 	// Ask wants the request's standing, in place of its answer.
 	Ask bool `json:",omitempty"`
+	// AskKey wants to know only whether its idempotency key has been used, which is answered with 204.
+	AskKey bool `json:",omitempty"`
 	// Prepaid means that the node has charged the quota, and admitted it in Class.
 	Prepaid bool `json:",omitempty"`
 	Class   admit.Class
@@ -59,11 +64,15 @@ type Relay struct {
 	asking    locker.Locker
 	standings recent[service.Standing]
 	keys      recent[struct{}]
+	doubts    recent[*rate.Limiter] // by user
 }
 
 // New makes a Relay that sends over home, and does not try while down says so.
 func New(home http.RoundTripper, down func() bool) *Relay {
-	return &Relay{home: home, down: down, standings: recent[service.Standing]{life: standingLife}, keys: recent[struct{}]{life: keyLife}}
+	return &Relay{
+		home: home, down: down,
+		standings: recent[service.Standing]{life: standingLife}, keys: recent[struct{}]{life: keyLife}, doubts: recent[*rate.Limiter]{life: keyLife},
+	}
 }
 
 // ErrHomeDown is what callers are told when home does not answer.
@@ -125,6 +134,23 @@ func (y *Relay) Standing(ctx context.Context, r *route.Request, event string) (s
 func (y *Relay) HasSent(user, key string) bool {
 	_, sent := y.keys.get(digest(user, key), time.Now())
 	return sent
+}
+
+// IsRepeat asks home whether a request's idempotency key has been used through another node.
+// It says no without asking for a user who floods.
+func (y *Relay) IsRepeat(ctx context.Context, r *route.Request, user string) bool {
+	limiter, known := y.doubts.get(digest(user), time.Now())
+	if !known {
+		limiter = rate.NewLimiter(doubtRate, doubtBurst)
+		y.doubts.put(digest(user), limiter, time.Now())
+	}
+	if !limiter.Allow() {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, askPatience)
+	defer cancel()
+	response, err := y.send(ctx, r, Note{AskKey: true}, nil, 0)
+	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusNoContent
 }
 
 // NoteSent is for HasSent.

@@ -47,7 +47,7 @@ func (s *Service) needs(e store.Entry) *admit.Needs {
 func (s *Service) Machine(name, version string, tools bool) remote.Machine {
 	m := remote.Machine{Name: name, Version: version, Slots: s.judge.Slots()}
 	if tools {
-		m.Toolchains, m.Probe = remote.Toolchains(s.judge.Languages()), remote.Probe()
+		m = m.Tried(s.judge.Languages())
 	}
 	return m
 }
@@ -76,6 +76,13 @@ func (s *Service) Park(ctx context.Context) {
 
 // Refund gives back the quota of the request behind ctx.
 func (s *Service) Refund(ctx context.Context) { s.gate.Refund(ctx) }
+
+// HasUsedKey reports whether the caller's idempotency key is that of a submission.
+func (s *Service) HasUsedKey(ctx context.Context, c Caller) bool {
+	err := s.claimKey(ctx, &c)
+	c.claim.Release()
+	return err == nil && c.Repeats()
+}
 
 // Repeats reports whether Admit has found the caller's idempotency key in use.
 func (c Caller) Repeats() bool { return c.claim != nil && c.claim.First != 0 }

@@ -80,8 +80,8 @@ func (h *Hub) Run(ctx context.Context, home Machine) {
 		})
 	})
 	every(ctx, probeEvery, func() {
-		probe := Probe()
-		h.locked(func() { h.home.Probe = min(h.home.Probe, probe) })
+		home = home.retried()
+		h.locked(func() { h.home = home })
 	})
 	tasks.Wait()
 }

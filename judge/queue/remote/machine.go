@@ -19,7 +19,7 @@ import (
 const (
 	// muchSlower is the ratio to home's probe from which a node is flagged.
 	muchSlower = 1.3
-	// probeEvery repeats the probe, as the first may have shared its core with the warm-up.
+	// probeEvery repeats the trial: the first may have shared its core with the warm-up, and compilers are upgraded.
 	probeEvery = 30 * time.Second
 )
 
@@ -31,28 +31,47 @@ type Machine struct {
 	Toolchains map[string]Toolchain
 	// Probe is the CPU time of a fixed piece of work.
 	Probe time.Duration
+	// Arch is the kind of processor, which decides such things as the sign of a char.
+	Arch string
+
+	languages []*language.Language
 }
 
 // Toolchain is what has to match for two nodes to judge a language alike.
 type Toolchain struct {
 	Version string `json:"version"`
 	Command string `json:"command"`
+	// Running is how programs are started, with their environment and their extra memory.
+	Running string `json:"running"`
 }
 
 // Number is the version without the words around it.
 func (t Toolchain) Number() string { return regexp.MustCompile(`\d+(\.\d+)+`).FindString(t.Version) }
 
-// Toolchains asks each language's tools for their version, which takes a while.
-func Toolchains(languages []*language.Language) map[string]Toolchain {
-	all := map[string]Toolchain{}
-	for _, l := range languages {
-		all[l.ID] = Toolchain{l.Version(), l.Command(nil)}
-	}
-	return all
+// Tried is m with what trying its processor and its languages' tools shows, which takes a while.
+func (m Machine) Tried(languages []*language.Language) Machine {
+	m.languages, m.Arch, m.Probe = languages, runtime.GOARCH, probe()
+	return m.withToolchains()
 }
 
-// Probe times the sorting of fixed numbers, in CPU time so that a busy machine does not look slow.
-func Probe() time.Duration {
+// retried keeps the best time so far, since all that can disturb a probe makes it slower.
+func (m Machine) retried() Machine {
+	m.Probe = min(m.Probe, probe())
+	return m.withToolchains()
+}
+
+func (m Machine) withToolchains() Machine {
+	if m.languages != nil {
+		m.Toolchains = map[string]Toolchain{} // the old one may be in use
+	}
+	for _, l := range m.languages {
+		m.Toolchains[l.ID] = Toolchain{l.Version(), l.Command(nil), fmt.Sprint(l.Run, l.Env, l.ExtraMemoryMiB)}
+	}
+	return m
+}
+
+// probe times the sorting of fixed numbers, in CPU time so that a busy machine does not look slow.
+func probe() time.Duration {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	cpuTime := func() time.Duration {
@@ -76,6 +95,9 @@ func (m Machine) flags(home Machine) []string {
 	flags := []string{}
 	if ratio := m.slowness(home); ratio >= muchSlower {
 		flags = append(flags, fmt.Sprintf("It takes %.1f times as long as the home node.", ratio))
+	}
+	if m.Arch != home.Arch && m.Arch != "" && home.Arch != "" { // it is empty while warming up
+		flags = append(flags, fmt.Sprintf("Its processor is %s, and the home node's is %s.", m.Arch, home.Arch))
 	}
 	var different []string
 	for _, id := range slices.Sorted(maps.Keys(m.Toolchains)) {

@@ -67,9 +67,10 @@ func (w *Worker) Run(ctx context.Context) {
 	machine := w.Warm(ctx)
 	w.locked(func() { w.Machine, w.warmUp = machine, time.Since(started) })
 	tasks.Go(func() {
+		latest := machine
 		every(ctx, probeEvery, func() {
-			probe := Probe()
-			w.locked(func() { w.Machine.Probe = min(w.Machine.Probe, probe) })
+			latest = latest.retried()
+			w.locked(func() { w.Machine = latest })
 		})
 	})
 	defer context.AfterFunc(ctx, func() { w.enter(Draining) })()
