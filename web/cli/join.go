@@ -50,6 +50,9 @@ func (c Serve) join(ctx context.Context, settings config.Settings, site web.Site
 		if err != nil {
 			return err
 		}
+		if err := listenForJudge0(ctx, &site, settings.Judge0); err != nil {
+			return err
+		}
 		worker := svc.Worker(settings.Admit)
 		if worker.Cache, err = remote.OpenCache(filepath.Join(settings.Server.Data, "test-data"), settings.Cluster); err != nil {
 			return fmt.Errorf("open the test data's cache: %w", err)

@@ -73,7 +73,10 @@ func (c Serve) Run(ctx context.Context, file config.File, loaded config.Settings
 		if err != nil {
 			return err
 		}
-		stopRuns, err := openJudge0(ctx, svc, &site, settings.Judge0)
+		if err := listenForJudge0(ctx, &site, settings.Judge0); err != nil {
+			return err
+		}
+		stopRuns, err := svc.OpenRuns(settings.Judge0)
 		if err != nil {
 			return err
 		}

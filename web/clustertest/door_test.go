@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -28,7 +29,8 @@ func TestJoinedNodesServeTheSameJudge(t *testing.T) {
 	home := startHome(t, redis, servertest.Options{Config: "server.prefix = '/judge'\n" + rules, Env: []string{
 		"GAVEL_SERVER_CERTIFICATE=" + certificate, "GAVEL_SERVER_KEY=" + key, "SSL_CERT_FILE=" + certificate,
 	}})
-	node, other := home.Join(servertest.Options{Config: steady}), home.Join(servertest.Options{Config: steady})
+	node := home.Join(servertest.Options{Config: steady + "judge0.listen = '127.0.0.1:0'\n"})
+	other := home.Join(servertest.Options{Config: steady})
 	awaitShare(t, home, node, other)
 	nodes := []*servertest.Server{node, other, home}
 	step := func(name string, do func()) {
@@ -53,6 +55,9 @@ func TestJoinedNodesServeTheSameJudge(t *testing.T) {
 		first := ada.At(node).Send("sum", "python", adder, "Idempotency-Key", "0").Want(http.StatusAccepted).Submission()
 		again := ada.At(other).Send("sum", "python", adder, "Idempotency-Key", "0", "X-Attempt", "2").Want(http.StatusAccepted).Submission()
 		equal(t, "a repeat's id", again.ID, first.ID)
+		unannounced := ada.At(other).Send("sum", "python", adder, "Idempotency-Key", "3").Want(http.StatusAccepted).Submission()
+		equal(t, "the id of a repeat that this node has not seen", unannounced.ID, first.ID+3)
+		ada.At(other).Send("sum", "python", adder, "Idempotency-Key", "new").Want(http.StatusTooManyRequests, "judging")
 	})
 
 	step("a revoked token stops at once", func() {
@@ -97,6 +102,34 @@ func TestJoinedNodesServeTheSameJudge(t *testing.T) {
 		for lines.Scan() && !strings.Contains(lines.Text(), `"judgement_type_id":"AC"`) {
 		}
 		equal(t, "the feed tells the verdict", strings.Contains(lines.Text(), "judgements"), true)
+	})
+
+	step("the Contest API takes a submission, from the team's own seat alone", func() {
+		team := home.NewUser("blue", "student").At(node)
+		seat := func(address string) {
+			home.Admin.Do(http.MethodPut, "/api/v1/contests/1/members/blue", object{"role": "team", "address": address}).Want(http.StatusNoContent)
+		}
+		files := []object{{"data": servertest.Zip(t, map[string]string{"a.py": adder})}}
+		sent := object{"problem_id": "A", "language_id": "python3", "files": files}
+		seat("127.0.0.1")
+		where := team.Do(post, "/api/contests/1/submissions", sent).Want(http.StatusCreated).Header.Get("Location")
+		team.Get(strings.TrimPrefix(where, "/judge")).Want(http.StatusOK, `"language_id":"python3"`)
+		seat("192.0.2.1")
+		team.Do(post, "/api/contests/1/submissions", sent).Want(http.StatusForbidden, "(127.0.0.1)")
+	})
+
+	step("Judge0 is at a node's own listener, and a batch is charged in full", func() {
+		fay := home.NewUser("fay", "student")
+		root := node.Fixed()
+		root.URL = regexp.MustCompile(`also at (\S+)`).FindStringSubmatch(node.Log())[1]
+		program := func(n int) object { return object{"language_id": 71, "source_code": fmt.Sprint("print(", n, " * 6)")} }
+		home.Admin.At(root).Do(post, "/submissions?wait=true", program(7)).Want(http.StatusCreated, `"stdout":"42\n"`)
+		var batch []object
+		for n := range 10 {
+			batch = append(batch, program(n))
+		}
+		fay.At(node).Do(post, "/judge0/submissions/batch", object{"submissions": batch}).Want(http.StatusCreated)
+		fay.At(other).Do(post, "/judge0/submissions", program(1)).Want(http.StatusTooManyRequests)
 	})
 
 	step("pages", func() {
@@ -185,4 +218,19 @@ func TestWhoMayJoin(t *testing.T) {
 	}
 	equal(t, "home logs a refusal", strings.Contains(home.Log(), "a node was refused"), true)
 	equal(t, "the nodes", len(status(home).Nodes), 1)
+}
+
+func TestASingleNodeDialsNothing(t *testing.T) {
+	t.Parallel()
+	trace := filepath.Join(t.TempDir(), "trace")
+	single := servertest.Start(t, servertest.Options{
+		Config: steady, SkipExamples: true, Wrap: []string{"strace", "-Dfqq", "--seccomp-bpf", "-e", "trace=bind,connect", "-e", "signal=none", "-o", trace},
+	})
+	single.AddProblem("sum", sumTests)
+	ada := single.NewUser("ada", "student")
+	equal(t, "the verdict", ada.Wait(ada.Submit("sum", "python", adder)).Verdict, verdict.AC)
+	calls, err := os.ReadFile(trace)
+	check(t, err)
+	equal(t, "its listening was traced", regexp.MustCompile(`bind\(.*AF_INET`).Match(calls), true)
+	equal(t, "what it dialled", string(regexp.MustCompile(`connect\(.*(AF_INET|redis).*`).Find(calls)), "")
 }

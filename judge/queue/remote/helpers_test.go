@@ -60,6 +60,7 @@ func signs(name string) judgeFunc {
 type world struct {
 	t      *testing.T
 	redis  *redistest.Server
+	url    string // Redis'
 	hub    *Hub
 	queue  *queue.Queue
 	server *httptest.Server
@@ -70,11 +71,18 @@ type world struct {
 	results map[uint64][]verdict.Result
 }
 
-var homeMachine = Machine{Name: "home", Slots: 1, Probe: time.Millisecond, Toolchains: map[string]Toolchain{"c": {Version: "12"}, "java": {Version: "17"}}}
+var homeMachine = Machine{Name: "home", Slots: 1, Arch: "amd64", Probe: time.Millisecond, Toolchains: map[string]Toolchain{"c": {Version: "12"}, "java": {Version: "17"}}}
 
 func newWorld(t *testing.T, settings Settings) *world {
 	t.Parallel()
-	w := &world{t: t, redis: redistest.Start(t), results: map[uint64][]verdict.Result{}}
+	server := redistest.Start(t)
+	w := newWorldOn(t, server.URL, settings)
+	w.redis = server
+	return w
+}
+
+func newWorldOn(t *testing.T, redisURL string, settings Settings) *world {
+	w := &world{t: t, url: redisURL, results: map[uint64][]verdict.Result{}}
 	gate := w.gate(1)
 	blocker := gate.Scheduler().Begin(t.Context())
 	if err := blocker.Take(t.Context(), 0); err != nil {
@@ -97,7 +105,7 @@ func (w *world) gate(slots int) *admit.Gate {
 }
 
 func (w *world) client() goredis.UniversalClient {
-	client := must(redis.Open(w.redis.URL))
+	client := must(redis.Open(w.url))
 	w.t.Cleanup(func() { _ = client.Close() })
 	return client
 }

@@ -60,8 +60,11 @@ func TestNodesGetOnlyWorkThatSuitsThem(t *testing.T) {
 			change:  func(m *Machine) { m.Toolchains = map[string]Toolchain{"c": {Version: "12"}} },
 			refused: []admit.Needs{{Language: "java"}, {}}, taken: admit.Needs{Language: "c", Graded: true},
 		},
-		"slow":    {change: func(m *Machine) { m.Probe *= 2 }, flag: "2.0 times", refused: []admit.Needs{{Language: "c", Graded: true}}, taken: inC},
-		"older":   {change: older, flag: "differ from the home node's: c.", refused: []admit.Needs{{Language: "c", Graded: true}}, taken: inC},
+		"slow":  {change: func(m *Machine) { m.Probe *= 2 }, flag: "2.0 times", refused: []admit.Needs{{Language: "c", Graded: true}}, taken: inC},
+		"older": {change: older, flag: "differ from the home node's: c.", refused: []admit.Needs{{Language: "c", Graded: true}}, taken: inC},
+		"another processor": {
+			change: func(m *Machine) { m.Arch = "arm64" }, flag: "is arm64", refused: []admit.Needs{{Language: "c", Graded: true}}, taken: inC,
+		},
 		"trusted": {change: older, flag: "differ", settings: Settings{TrustFlagged: true}, taken: admit.Needs{Language: "c", Graded: true}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -78,6 +81,52 @@ func TestNodesGetOnlyWorkThatSuitsThem(t *testing.T) {
 			w.freeHome()
 			for id := range c.refused {
 				equal(t, "who judged the others", w.result(uint64(id)).Message, "home")
+			}
+		})
+	}
+}
+
+func TestLeasesOutliveAFailover(t *testing.T) {
+	for name, start := range map[string]func(*testing.T) (url string, failOver func()){
+		"Redis Cluster": func(t *testing.T) (string, func()) {
+			cluster := redistest.StartCluster(t)
+			return cluster.URL, func() {
+				for _, master := range cluster.Masters {
+					if master.Calls("xadd") > 0 {
+						cluster.Replace(master)
+					}
+				}
+			}
+		},
+		"Sentinel": func(t *testing.T) (string, func()) {
+			watched := redistest.StartSentinel(t)
+			return watched.URL, func() { watched.Master.Kill() }
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			url, failOver := start(t)
+			w := newWorldOn(t, url, Settings{})
+			w.join("node", 1, new(cable), signs("node"), nil)
+			// Work that finds Redis down is home's, whose slot is taken, so more is added until the node has judged some.
+			var added uint64
+			awaitJudging := func() {
+				judged := w.hub.Status().Counts
+				redistest.Eventually(t, "the node judges", func() bool {
+					now := w.hub.Status().Counts
+					if now.Judged == judged.Judged && added == now.Judged+now.Reclaimed {
+						added++
+						w.add(added, inC)
+					}
+					return now.Judged > judged.Judged
+				})
+			}
+			awaitJudging()
+			failOver()
+			awaitJudging()
+			w.freeHome()
+			for id := range added {
+				equal(t, "the verdict", w.result(id+1).Verdict, verdict.AC)
 			}
 		})
 	}
