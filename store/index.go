@@ -101,19 +101,17 @@ func reindex(tx *bolt.Tx, before, after *Submission) error {
 	return putTry(tx, after)
 }
 
-// newest returns the largest id that matches, or 0. The terms take turns to skip
+// newest returns the largest id that matches, or 0.
+func (f Filter) newest(tx *bolt.Tx) uint64 { return f.below(f.open(tx), f.Before) }
+
+// below is newest for terms that are open. They take turns to skip
 // down to their own next id until all agree, so the rarest term sets the cost.
-func (f Filter) newest(tx *bolt.Tx) uint64 {
-	candidate := f.Before - 1 // wraps to the largest id when Before is 0
-	terms := f.terms()
-	if len(terms) == 0 {
-		return atMost(tx.Bucket(submissionsBucket).Cursor(), nil, candidate)
-	}
-	cursor := tx.Bucket(indexBucket).Cursor()
+func (f Filter) below(terms []*term, before uint64) uint64 {
+	candidate := before - 1 // wraps to the largest id when before is 0
 	for i, agreed := 0, 0; agreed < len(terms) && candidate != 0; i++ {
 		term := terms[i%len(terms)]
-		id := atMost(cursor, term, candidate)
-		if term[0] == userTerm {
+		id := term.atMost(candidate)
+		if bytes.HasPrefix(term.prefix, []byte{userTerm}) {
 			if above := sort.Search(len(f.unjudged), func(i int) bool { return f.unjudged[i] > candidate }); above > 0 {
 				id = max(id, f.unjudged[above-1])
 			}
@@ -127,18 +125,38 @@ func (f Filter) newest(tx *bolt.Tx) uint64 {
 	return candidate
 }
 
-// atMost returns the largest id under a term that does not exceed limit, or 0.
-func atMost(cursor *bolt.Cursor, term []byte, limit uint64) uint64 {
-	found, _ := cursor.Seek(slices.Concat(term, key(min(limit, math.MaxUint64-1)+1)))
-	if found == nil {
-		found, _ = cursor.Last()
+// term is a place among the ids under one prefix.
+type term struct {
+	prefix []byte
+	cursor *bolt.Cursor
+	at     uint64 // the id under the cursor, or 0
+}
+
+// open returns the filter's terms, or for one that has none the submissions themselves.
+func (f Filter) open(tx *bolt.Tx) (terms []*term) {
+	for _, prefix := range f.terms() {
+		terms = append(terms, &term{prefix: prefix, cursor: tx.Bucket(indexBucket).Cursor()})
+	}
+	if terms == nil {
+		return []*term{{cursor: tx.Bucket(submissionsBucket).Cursor()}}
+	}
+	return terms
+}
+
+// atMost returns the term's largest id that does not exceed limit, or 0. The very next one down takes no search.
+func (t *term) atMost(limit uint64) uint64 {
+	var found []byte
+	if t.at != 0 && t.at-1 == limit {
+		found, _ = t.cursor.Prev()
+	} else if found, _ = t.cursor.Seek(slices.Concat(t.prefix, key(min(limit, math.MaxUint64-1)+1))); found == nil {
+		found, _ = t.cursor.Last()
 	} else {
-		found, _ = cursor.Prev()
+		found, _ = t.cursor.Prev()
 	}
-	if found == nil || !bytes.HasPrefix(found, term) {
-		return 0
+	if t.at = 0; found != nil && bytes.HasPrefix(found, t.prefix) {
+		t.at = number(found)
 	}
-	return number(found)
+	return t.at
 }
 
 // Submissions returns up to limit submissions that match, newest first.
@@ -163,12 +181,13 @@ func (s *Store) Select(filters []Filter, limit int, keep func(Submission) bool) 
 		filters[i].unjudged = s.unjudged.of(f.User)
 	}
 	err = s.view(func(tx *bolt.Tx) error {
-		next := make([]uint64, len(filters))
+		next, terms, submissions := make([]uint64, len(filters)), make([][]*term, len(filters)), tx.Bucket(submissionsBucket)
 		for i, f := range filters {
-			next[i] = f.newest(tx)
+			terms[i] = f.open(tx)
+			next[i] = f.below(terms[i], f.Before)
 		}
 		for id := slices.Max(next); id != 0 && len(list) < limit; id = slices.Max(next) {
-			sub, err := get[Submission](tx.Bucket(submissionsBucket), key(id))
+			sub, err := get[Submission](submissions, key(id))
 			if err != nil {
 				return err
 			}
@@ -176,8 +195,8 @@ func (s *Store) Select(filters []Filter, limit int, keep func(Submission) bool) 
 				list = append(list, sub)
 			}
 			for i, f := range filters {
-				if f.Before = id; next[i] == id {
-					next[i] = f.newest(tx)
+				if next[i] == id {
+					next[i] = f.below(terms[i], id)
 				}
 			}
 		}

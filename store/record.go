@@ -7,6 +7,8 @@ import (
 	"hash/crc32"
 	"sync"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	bolt "go.etcd.io/bbolt"
 )
 
@@ -48,6 +50,9 @@ func unseal(key, data []byte) ([]byte, error) {
 
 func get[T any](b *bolt.Bucket, key []byte) (T, error) { return decode[T](key, b.Get(key)) }
 
+// asWritten reads what encoding/json wrote, as that would but in half the time.
+var asWritten = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
+
 func decode[T any](key, data []byte) (record T, err error) {
 	if data == nil {
 		return record, ErrNotFound
@@ -55,7 +60,7 @@ func decode[T any](key, data []byte) (record T, err error) {
 	if data, err = unseal(key, data); err != nil {
 		return record, err
 	}
-	if err := json.Unmarshal(data, &record); err != nil {
+	if err := jsonv2.Unmarshal(data, &record, asWritten); err != nil {
 		return record, fmt.Errorf("decode %T: %w", record, err)
 	}
 	return record, nil

@@ -12,6 +12,8 @@ import (
 	"maps"
 	"slices"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -22,6 +24,9 @@ const (
 	maxEventSize   = 256 << 20 // one event may hold a whole collection
 	maxFeedObjects = 2_000_000
 )
+
+// lenient takes all that encoding/json does, in half the time.
+var lenient = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
 
 // object has the properties that standings need, of every type of object.
 type object struct {
@@ -117,7 +122,7 @@ func (o *objects) apply(line []byte) error {
 		Op   string          `json:"op"`
 		Data json.RawMessage `json:"data"`
 	}
-	if err := json.Unmarshal(line, &event); err != nil {
+	if err := jsonv2.Unmarshal(line, &event, lenient); err != nil {
 		return err
 	}
 	if event.Type == "" {
@@ -136,7 +141,7 @@ func (o *objects) apply(line []byte) error {
 		into = &data
 	}
 	if len(event.Data) > 0 {
-		if err := json.Unmarshal(event.Data, into); err != nil {
+		if err := jsonv2.Unmarshal(event.Data, into, lenient); err != nil {
 			return err
 		}
 	}
