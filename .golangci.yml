@@ -27,6 +27,12 @@ linters:
           deny:
             - {pkg: gavel/store, desc: admit is handed its storage}
             - {pkg: gavel/judge, desc: admit knows work only by its cost}
+        use-cases-know-no-door:
+          files: ["**/web/service/**", "!$test"]
+          deny:
+            - {pkg: github.com/gofiber, desc: a use case serves every door}
+            - {pkg: gavel/web/route, desc: a use case serves every door}
+            - {pkg: gavel/web/service/, desc: the core imports no feature and no feature another}
         fiber-only-in-web:
           files: ["!**/web/**"]
           deny:

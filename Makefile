@@ -60,10 +60,10 @@ test-install: .build/guest/guest
 
 # The long forms of two tests: 200 kills under load, and 20 minutes of load.
 crash-test:
-	go test ./web -count 1 -v -timeout 2h -run '^TestCrashes$$' -kills 200
+	go test ./web/e2e -count 1 -v -timeout 2h -run '^TestCrashes$$' -kills 200
 
 soak:
-	go test ./web -count 1 -v -timeout 30m -run '^TestSoak$$' -soak 20m
+	go test ./web/e2e -count 1 -v -timeout 30m -run '^TestSoak$$' -soak 20m
 
 lint: $(LIBRARIES)
 	go run $(LINTER) run

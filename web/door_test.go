@@ -13,6 +13,7 @@ import (
 	"gavel/admit"
 	"gavel/judge"
 	"gavel/store"
+	"gavel/web/app"
 	"gavel/web/route"
 	"gavel/web/service"
 )
@@ -27,7 +28,7 @@ func must[T any](value T, err error) T {
 // TestAFaultyHandlerHoldsNoPermit needs handlers that no real route has.
 func TestAFaultyHandlerHoldsNoPermit(t *testing.T) {
 	j, st := must(judge.Open(judge.Settings{Slots: 1})), must(store.Open(t.TempDir()))
-	svc := must(service.New(st, j, admit.Settings{}, service.Cluster{}))
+	svc := must(app.New(st, j, admit.Settings{}, service.Cluster{}))
 	defer func() { must(0, errors.Join(svc.Close(), st.Close(), j.Close())) }()
 	writes := func(text string) func(*route.Request) error {
 		return func(r *route.Request) error {
@@ -38,10 +39,10 @@ func TestAFaultyHandlerHoldsNoPermit(t *testing.T) {
 			return nil
 		}
 	}
-	d, app := &door{running: t.Context(), service: svc}, fiber.New()
+	d, router := &door{running: t.Context(), service: svc.Service}, fiber.New()
 	get := func(path string, handle func(*route.Request) error) (string, error) {
-		app.Get(path, d.handler(route.Route{Path: path, Operation: service.OpRead, Public: true, Handle: handle}))
-		response, err := app.Test(httptest.NewRequest(http.MethodGet, path, nil), -1)
+		router.Get(path, d.handler(route.Route{Path: path, Operation: service.OpRead, Public: true, Handle: handle}))
+		response, err := router.Test(httptest.NewRequest(http.MethodGet, path, nil), -1)
 		if err != nil {
 			return "", err
 		}

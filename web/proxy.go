@@ -9,6 +9,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 	"github.com/valyala/fasthttp"
 
+	"gavel/web/app"
 	"gavel/web/pages"
 	"gavel/web/route"
 )
@@ -39,7 +40,7 @@ func checkPrefix(prefix route.Prefix) error {
 		return fmt.Errorf(`%q is not a path of letters, digits and "-._~", as in "/judge"`, prefix)
 	}
 	first := func(path string) string { return strings.Split(path, "/")[1] }
-	for _, r := range routes(nil, pages.New(nil)) {
+	for _, r := range routes(app.App{}, pages.New(app.App{})) {
 		if first(r.Path) == first(string(prefix)) {
 			return fmt.Errorf(`gavel has addresses of its own under /%s, so choose another, such as "/judge"`, first(r.Path))
 		}

@@ -19,6 +19,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"gavel/web/api"
+	"gavel/web/app"
 	"gavel/web/ccs"
 	"gavel/web/judge0"
 	"gavel/web/link"
@@ -63,10 +64,10 @@ func (s Site) URL(address net.Addr) string {
 
 // Serve answers on the listeners until ctx ends. Whoever reaches a Unix socket
 // among them is taken for the data folder's owner.
-func (s Site) Serve(ctx context.Context, svc *service.Service, listeners ...net.Listener) error {
+func (s Site) Serve(ctx context.Context, svc app.App, listeners ...net.Listener) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	server := newApp(ctx, svc, s).Server()
+	server := newRouter(ctx, svc, s).Server()
 	if s.Judge0 != nil {
 		server.Handler, listeners = judge0.AtRoot(s.Judge0, server.Handler), append(listeners, s.Judge0)
 	}
@@ -89,20 +90,20 @@ func (s Site) Serve(ctx context.Context, svc *service.Service, listeners ...net.
 	return err
 }
 
-func routes(svc *service.Service, site *pages.Pages) []route.Route {
+func routes(svc app.App, site *pages.Pages) []route.Route {
 	return slices.Concat(
 		api.Routes(svc),
 		ccs.Routes(svc),
-		judge0.Routes(svc),
+		judge0.Routes(svc.Service),
 		site.Routes(),
 	)
 }
 
-func newApp(ctx context.Context, svc *service.Service, s Site) *fiber.App {
+func newRouter(ctx context.Context, svc app.App, s Site) *fiber.App {
 	site := pages.New(svc)
-	d := &door{running: ctx, service: svc, errorPage: site.Error, prefix: s.Prefix, joined: s.Joined}
+	d := &door{running: ctx, service: svc.Service, errorPage: site.Error, prefix: s.Prefix, joined: s.Joined}
 	d.outbox.room, d.outbox.readers = outboxRoom, map[string]*readerReplies{}
-	app := fiber.New(fiber.Config{
+	router := fiber.New(fiber.Config{
 		Immutable:                    true,
 		UnescapePath:                 true,
 		CaseSensitive:                true,
@@ -116,17 +117,17 @@ func newApp(ctx context.Context, svc *service.Service, s Site) *fiber.App {
 		ErrorHandler:                 d.unrouted,
 	})
 	for _, r := range routes(svc, site) {
-		app.Add(r.Method, r.Path, d.handler(r))
+		router.Add(r.Method, r.Path, d.handler(r))
 		if r.Method == fiber.MethodGet && r.Operation != service.OpExport {
-			app.Head(r.Path, d.handler(r))
+			router.Head(r.Path, d.handler(r))
 		}
 	}
 	if s.Home != nil {
-		app.Get(link.Path, d.acceptLinks(s.Home))
+		router.Get(link.Path, d.acceptLinks(s.Home))
 	}
-	app.Server().HeaderReceived = readAhead
-	app.Server().Handler = underPrefix(s.Prefix, app.Handler()) // Handler builds the routing tree, as Listen would
-	return app
+	router.Server().HeaderReceived = readAhead
+	router.Server().Handler = underPrefix(s.Prefix, router.Handler()) // Handler builds the routing tree, as Listen would
+	return router
 }
 
 // fail answers with an error: a page for a browser, else a problem document.

@@ -6,6 +6,7 @@ import (
 	"gavel/store"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/contests"
 )
 
 type collectionList struct {
@@ -15,7 +16,7 @@ type collectionList struct {
 func (a api) collectionRoutes() []route.Route {
 	return []route.Route{
 		raw("POST /collections", service.OpImport, http.StatusAccepted, "Judge a zip of collected folders", zipFile, "",
-			func(r *route.Request, in service.NewCollection) (*store.Collection, error) {
+			func(r *route.Request, in contests.NewCollection) (*store.Collection, error) {
 				_, archive, err := r.Upload()
 				if err != nil {
 					return nil, err
@@ -28,10 +29,10 @@ func (a api) collectionRoutes() []route.Route {
 				return list, err
 			}),
 		endpoint("GET /collections/:id", service.OpOperate, http.StatusOK, "Get the results of collected folders so far",
-			func(r *route.Request, _ none) (service.Collection, error) {
+			func(r *route.Request, _ none) (contests.Collection, error) {
 				id, err := pathNumber(r, "collection")
 				if err != nil {
-					return service.Collection{}, err
+					return contests.Collection{}, err
 				}
 				return a.Collection(r.Caller, id)
 			}),

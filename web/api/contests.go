@@ -15,6 +15,7 @@ import (
 	"gavel/store"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/contests"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 )
 
 type contestProblemList struct {
-	Problems []service.ContestProblem `json:"problems"`
+	Problems []contests.ContestProblem `json:"problems"`
 }
 
 type contestProblem struct {
@@ -33,7 +34,7 @@ type contestProblem struct {
 }
 
 type contestLanguageList struct {
-	Languages []service.ContestLanguage `json:"languages"`
+	Languages []contests.ContestLanguage `json:"languages"`
 }
 
 type seenQuery struct {
@@ -42,7 +43,7 @@ type seenQuery struct {
 }
 
 type nextStandingsQuery struct {
-	service.StandingsQuery
+	contests.StandingsQuery
 	seenQuery
 }
 
@@ -50,12 +51,12 @@ type nextStandingsQuery struct {
 func (a api) contestRoutes() []route.Route {
 	const ok = http.StatusOK
 	return append([]route.Route{
-		open(endpoint("GET /contests", service.OpRead, ok, "List contests", func(r *route.Request, page service.Page) (service.ContestList, error) {
+		open(endpoint("GET /contests", service.OpRead, ok, "List contests", func(r *route.Request, page service.Page) (contests.ContestList, error) {
 			return a.Contests(r.Caller, page), nil
 		})),
 		open(endpoint("GET"+oneContest, service.OpRead, ok, "Get a contest, with your role and clock", get(aContest, a.Contest))),
 		open(endpoint("GET"+oneContest+"/news", service.OpWatch, ok, "Wait for the clock to change, or for the jury's messages",
-			numbered(aContest, func(r *route.Request, id uint64, q seenQuery) (service.ContestNews, error) {
+			numbered(aContest, func(r *route.Request, id uint64, q seenQuery) (contests.ContestNews, error) {
 				return a.ContestNews(r.Scope(), r.Caller, id, q.Seen)
 			}))),
 		open(endpoint("GET"+oneContest+"/languages", service.OpRead, ok, "List the languages, with versions and flags",
@@ -79,7 +80,7 @@ func (a api) contestRoutes() []route.Route {
 		takingDraft(raw("POST"+oneContest+"/submissions", service.OpSubmit, http.StatusAccepted, "Submit to a contest", "", "", numbered(aContest, a.submitToContest))),
 		endpoint("GET"+oneContest+"/submissions", service.OpRead, ok, "List your team's submissions, or for the jury all", list(aContest, a.ContestSubmissions)),
 		endpoint("POST"+oneContest+"/virtual", service.OpWrite, http.StatusCreated, "Start a virtual run",
-			numbered(aContest, func(r *route.Request, id uint64, _ none) (service.Contest, error) {
+			numbered(aContest, func(r *route.Request, id uint64, _ none) (contests.Contest, error) {
 				return a.StartVirtual(r.Scope(), r.Caller, id)
 			})),
 
@@ -104,17 +105,17 @@ func (a api) submitToContest(r *route.Request, id uint64, _ none) (service.Submi
 // givingStandings describes a route that sends standings which are already encoded.
 func givingStandings(r route.Route) route.Route {
 	r.Contract = new(*r.Contract) // the handler keeps the one with no reply to encode
-	r.Contract.Reply = typeOf[service.Standings]()
+	r.Contract.Reply = typeOf[contests.Standings]()
 	return open(r)
 }
 
-func (a api) standings(r *route.Request, id uint64, q service.StandingsQuery) (none, error) {
+func (a api) standings(r *route.Request, id uint64, q contests.StandingsQuery) (none, error) {
 	form := "json"
 	packed := r.Request().Header.HasAcceptEncoding("gzip")
 	if packed {
 		form = "json+gzip"
 	}
-	body, _, err := a.RenderStandings(r.Caller, id, q, form, func(standings service.Standings) ([]byte, error) {
+	body, _, err := a.RenderStandings(r.Caller, id, q, form, func(standings contests.Standings) ([]byte, error) {
 		if !packed {
 			return json.Marshal(standings)
 		}

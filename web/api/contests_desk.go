@@ -6,10 +6,11 @@ import (
 
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/contests"
 )
 
 type clarificationList struct {
-	Clarifications []service.Clarification `json:"clarifications"`
+	Clarifications []contests.Clarification `json:"clarifications"`
 }
 
 type doneChange struct {
@@ -36,7 +37,7 @@ func (a api) contestDeskRoutes() []route.Route {
 			})),
 		endpoint("POST"+oneContest+"/clarifications", service.OpContestWrite, created, "Ask the jury, or as the jury announce", act(aContest, a.Clarify)),
 		endpoint("POST"+oneContest+"/clarifications/:clarification/answers", service.OpContestWrite, created, "Answer a question",
-			inContest("clarification", func(r *route.Request, contest, id uint64, in service.NewAnswer) (service.Clarification, error) {
+			inContest("clarification", func(r *route.Request, contest, id uint64, in contests.NewAnswer) (contests.Clarification, error) {
 				return a.Answer(r.Scope(), r.Caller, contest, id, in)
 			})),
 
@@ -45,7 +46,7 @@ func (a api) contestDeskRoutes() []route.Route {
 
 		endpoint("GET"+oneContest+"/prints", service.OpRead, ok, "List the print queue", list(aContest, a.Prints)),
 		raw("POST"+oneContest+"/prints", service.OpContestWrite, created, "Have a text printed", "text/plain", "",
-			numbered(aContest, func(r *route.Request, id uint64, q nameQuery) (service.Print, error) {
+			numbered(aContest, func(r *route.Request, id uint64, q nameQuery) (contests.Print, error) {
 				return a.RequestPrint(r.Scope(), r.Caller, id, q.Name, r.Request().Body())
 			})),
 		raw("GET"+oneContest+"/prints/:print", service.OpRead, ok, "Download a text to print", "", anyFile,

@@ -7,6 +7,7 @@ import (
 
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/contests"
 )
 
 type holdChange struct {
@@ -22,7 +23,7 @@ type outputQuery struct {
 }
 
 type contestRejudgeList struct {
-	Rejudges []service.ContestRejudge `json:"rejudges"`
+	Rejudges []contests.ContestRejudge `json:"rejudges"`
 }
 
 type contestFilesQuery struct {
@@ -32,8 +33,8 @@ type contestFilesQuery struct {
 
 func (a api) contestJuryRoutes() []route.Route {
 	const ok, done, rejudge = http.StatusOK, http.StatusNoContent, oneContest + "/rejudges/:rejudge"
-	closing := func(apply bool) handler[none, service.ContestRejudge] {
-		return inContest("rejudge", func(r *route.Request, contest, id uint64, _ none) (service.ContestRejudge, error) {
+	closing := func(apply bool) handler[none, contests.ContestRejudge] {
+		return inContest("rejudge", func(r *route.Request, contest, id uint64, _ none) (contests.ContestRejudge, error) {
 			return a.CloseRejudge(r.Scope(), r.Caller, contest, id, apply)
 		})
 	}
@@ -49,7 +50,7 @@ func (a api) contestJuryRoutes() []route.Route {
 		endpoint("GET"+oneContest+"/teams", service.OpRead, ok, "List the teams and the staff", get(aContest, a.ContestRoster)),
 		endpoint("POST"+oneContest+"/actions", service.OpWrite, ok, "Start, pause, resume, extend, end, thaw, finalize or reopen", act(aContest, a.ControlContest)),
 		endpoint("PATCH"+oneContest+"/teams/:team", service.OpContestWrite, done, "Give a team extra time, disqualify it, or correct it",
-			numbered(aContest, func(r *route.Request, id uint64, in service.TeamChange) (none, error) {
+			numbered(aContest, func(r *route.Request, id uint64, in contests.TeamChange) (none, error) {
 				return none{}, a.UpdateContestTeam(r.Scope(), r.Caller, id, r.Params("team"), in)
 			})),
 		endpoint("PATCH"+oneContest+"/problems/:label", service.OpWrite, done, "Hold a problem's judging, or release it",
@@ -61,7 +62,7 @@ func (a api) contestJuryRoutes() []route.Route {
 				return none{}, a.IgnoreSubmission(r.Scope(), r.Caller, contest, id, in.Ignored)
 			})),
 		endpoint("GET"+oneContest+"/submissions/:submission/output", service.OpRun, ok, "Set a submission's output against the answer",
-			inContest("submission", func(r *route.Request, contest, id uint64, q outputQuery) (service.Comparison, error) {
+			inContest("submission", func(r *route.Request, contest, id uint64, q outputQuery) (contests.Comparison, error) {
 				return a.CompareOutput(r.Scope(), r.Caller, contest, id, q.Test)
 			})),
 
@@ -72,7 +73,7 @@ func (a api) contestJuryRoutes() []route.Route {
 			})),
 		endpoint("POST"+oneContest+"/rejudges", service.OpWrite, http.StatusAccepted, "Judge submissions again, for a preview", act(aContest, a.StartRejudge)),
 		endpoint("GET"+rejudge, service.OpRead, ok, "See what a rejudge changes",
-			inContest("rejudge", func(r *route.Request, contest, id uint64, _ none) (service.ContestRejudge, error) {
+			inContest("rejudge", func(r *route.Request, contest, id uint64, _ none) (contests.ContestRejudge, error) {
 				return a.ContestRejudge(r.Caller, contest, id)
 			})),
 		endpoint("POST"+rejudge+"/apply", service.OpWrite, ok, "Apply all of a rejudge's changes at once", closing(true)),
@@ -88,10 +89,10 @@ func (a api) contestDirectorRoutes() []route.Route {
 	return []route.Route{
 		endpoint("POST /contests", service.OpManage, created, "Create a contest or a practice round", inScope(a.CreateContest)),
 		raw("POST /contests/import", service.OpContestImport, created, "Create a contest from contest.yaml and the ICPC files", anyFile, "",
-			func(r *route.Request, _ nameQuery) (service.ContestImport, error) {
-				files, err := service.ReadContestFiles(r.Uploads)
+			func(r *route.Request, _ nameQuery) (contests.ContestImport, error) {
+				files, err := contests.ReadContestFiles(r.Uploads)
 				if err != nil {
-					return service.ContestImport{}, err
+					return contests.ContestImport{}, err
 				}
 				return a.ImportContest(r.Scope(), r.Caller, files)
 			}),
@@ -101,23 +102,23 @@ func (a api) contestDirectorRoutes() []route.Route {
 				return none{}, a.DeleteContest(r.Scope(), r.Caller, id)
 			})),
 		raw("POST"+oneContest+"/import", service.OpContestImport, ok, "Import teams and accounts from a spreadsheet or the ICPC files", anyFile, "",
-			numbered(aContest, func(r *route.Request, id uint64, q contestFilesQuery) (service.ContestImport, error) {
-				files, err := service.ReadContestFiles(r.Uploads)
+			numbered(aContest, func(r *route.Request, id uint64, q contestFilesQuery) (contests.ContestImport, error) {
+				files, err := contests.ReadContestFiles(r.Uploads)
 				if err != nil {
-					return service.ContestImport{}, err
+					return contests.ContestImport{}, err
 				}
 				return a.ImportContestFiles(r.Scope(), r.Caller, id, files, q.DryRun)
 			})),
 		raw("PUT"+oneContest+"/feed", service.OpContestImport, ok, "Take another contest's teams and results from its event feed", eventFeed, "",
-			numbered(aContest, func(r *route.Request, id uint64, _ none) (service.Contest, error) {
+			numbered(aContest, func(r *route.Request, id uint64, _ none) (contests.Contest, error) {
 				_, feed, err := r.Upload()
 				if err != nil {
-					return service.Contest{}, err
+					return contests.Contest{}, err
 				}
 				return a.ImportContestFeed(r.Scope(), r.Caller, id, feed)
 			})),
 		raw("POST"+oneContest+"/passwords", service.OpContestImport, ok, "Give one account, or all teams, new passwords", "", "",
-			numbered(aContest, func(r *route.Request, id uint64, q nameQuery) (service.ContestImport, error) {
+			numbered(aContest, func(r *route.Request, id uint64, q nameQuery) (contests.ContestImport, error) {
 				return a.ResetContestPasswords(r.Scope(), r.Caller, id, q.Name)
 			})),
 		endpoint("DELETE"+oneContest+"/teams/:team", service.OpManage, done, "Remove a team that has not submitted",
@@ -125,7 +126,7 @@ func (a api) contestDirectorRoutes() []route.Route {
 				return none{}, a.RemoveContestTeam(r.Scope(), r.Caller, id, r.Params("team"))
 			})),
 		endpoint("PUT"+oneContest+"/members/:name", service.OpManage, done, "Give an account a role, a team or a seat's address",
-			numbered(aContest, func(r *route.Request, id uint64, in service.MemberChange) (none, error) {
+			numbered(aContest, func(r *route.Request, id uint64, in contests.MemberChange) (none, error) {
 				return none{}, a.SetContestMember(r.Scope(), r.Caller, id, r.Params("name"), in)
 			})),
 		endpoint("DELETE"+oneContest+"/members/:name", service.OpManage, done, "Take an account out of a contest", onPupil(aContest, a.RemoveContestMember)),

@@ -5,6 +5,7 @@ import (
 
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/school"
 )
 
 type joinCode struct {
@@ -16,7 +17,7 @@ func (a api) courseRoutes() []route.Route {
 		endpoint("GET /courses", service.OpRead, http.StatusOK, "List the caller's courses", asCaller(a.Courses)),
 		endpoint("POST /courses", service.OpManage, http.StatusCreated, "Create a course, or copy one to the next term", inScope(a.CreateCourse)),
 		endpoint("POST /courses/join", service.OpWrite, http.StatusOK, "Join a course by its code",
-			func(r *route.Request, in joinCode) (service.Course, error) {
+			func(r *route.Request, in joinCode) (school.Course, error) {
 				return a.Join(r.Scope(), r.Caller, in.Code)
 			}),
 		endpoint("GET /courses/:course", service.OpRead, http.StatusOK, "Get a course", get("course", a.Course)),

@@ -7,6 +7,7 @@ import (
 
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/authoring"
 )
 
 type problemDetails struct {
@@ -20,7 +21,7 @@ type problemDetails struct {
 }
 
 type importQuery struct {
-	service.ImportOptions
+	authoring.ImportOptions
 	// Name is the file's name, where the body is no form.
 	Name string `json:"name"`
 }
@@ -86,13 +87,13 @@ func detailsOf(p service.Problem) problemDetails {
 	return problemDetails{p.ProblemSummary, languages, c.MaxScore, c.Interactor != nil, c.OutputOnly, c.InputFile, c.OutputFile}
 }
 
-func (a api) importProblems(r *route.Request, q importQuery) (service.ImportReport, error) {
+func (a api) importProblems(r *route.Request, q importQuery) (authoring.ImportReport, error) {
 	name, file, err := r.Upload()
 	if err == nil {
 		err = readQuery(r, &q) // again, with the form's fields
 	}
 	if err != nil {
-		return service.ImportReport{}, err
+		return authoring.ImportReport{}, err
 	}
 	return a.Import(r.Scope(), r.Caller, name, file, q.ImportOptions)
 }

@@ -8,17 +8,18 @@ import (
 
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/school"
 )
 
 type rosterQuery struct {
-	service.RosterOptions
+	school.RosterOptions
 	DryRun bool `json:"dry_run"`
 	// Background answers at once, with an import to ask after.
 	Background bool `json:"background"`
 }
 
 type rosterImportList struct {
-	Imports []service.RosterImport `json:"imports"`
+	Imports []school.RosterImport `json:"imports"`
 }
 
 func (a api) rosterRoutes() []route.Route {
@@ -29,29 +30,29 @@ func (a api) rosterRoutes() []route.Route {
 			imports, err := a.RosterImports(r.Caller)
 			return rosterImportList{imports}, err
 		}),
-		endpoint("GET /rosters/:id", service.OpOperate, ok, "Read a roster import", func(r *route.Request, _ none) (service.RosterImport, error) {
+		endpoint("GET /rosters/:id", service.OpOperate, ok, "Read a roster import", func(r *route.Request, _ none) (school.RosterImport, error) {
 			return a.RosterImport(r.Scope(), r.Caller, r.Params("id"), 0)
 		}),
 
 		endpoint("POST"+search, service.OpOperate, http.StatusAccepted, "Search for copied code",
-			numbered("assignment", func(r *route.Request, id uint64, _ none) (service.Similarity, error) {
+			numbered("assignment", func(r *route.Request, id uint64, _ none) (school.Similarity, error) {
 				return a.FindSimilar(r.Scope(), r.Caller, id)
 			})),
 		endpoint("PATCH"+search, service.OpOperate, ok, "Pause or resume the search",
 			pausing("assignment", a.PauseSimilarity)),
 		endpoint("GET"+search, service.OpOperate, ok, "List the similar pairs", list("assignment", a.Similarity)),
 		endpoint("GET"+search+"/:rank", service.OpOperate, ok, "Read a similar pair, with its code",
-			numbered("assignment", func(r *route.Request, id uint64, _ none) (service.Similarity, error) {
+			numbered("assignment", func(r *route.Request, id uint64, _ none) (school.Similarity, error) {
 				rank, err := pathNumber(r, "rank")
 				if err != nil {
-					return service.Similarity{}, err
+					return school.Similarity{}, err
 				}
 				return a.SimilarPair(r.Caller, id, rank)
 			})),
 	}
 }
 
-func (a api) importRoster(r *route.Request, q rosterQuery) (result service.RosterImport, err error) {
+func (a api) importRoster(r *route.Request, q rosterQuery) (result school.RosterImport, err error) {
 	r.Stream = bytes.NewReader(r.Body())
 	_, file, err := r.Upload()
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gavel/admit/monitor"
+	"gavel/web/app"
 	"gavel/web/route"
 	"gavel/web/service"
 )
@@ -14,7 +15,7 @@ import (
 // Prefix starts the path of every versioned route.
 const Prefix = "/api/v1"
 
-type api struct{ *service.Service }
+type api struct{ app.App }
 
 // Owns reports whether a path is for programs, and so fails with a problem document.
 func Owns(path string) bool {
@@ -22,7 +23,7 @@ func Owns(path string) bool {
 }
 
 // Routes lists the API's routes.
-func Routes(s *service.Service) []route.Route {
+func Routes(s app.App) []route.Route {
 	a := api{s}
 	probe := func(path string, op *service.Operation, handle func(*route.Request) error) route.Route {
 		return route.Route{Method: http.MethodGet, Path: path, Operation: op, Handle: handle}

@@ -17,6 +17,7 @@ import (
 	"gavel/store"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/school"
 )
 
 type watchQuery struct {
@@ -57,7 +58,7 @@ func (a api) submissionRoutes() []route.Route {
 		raw("GET /submissions/:id/source", service.OpRead, ok, "Download what was submitted", "", anyFile, numbered(kind, a.source)),
 		endpoint("GET /submissions/:id/comments", service.OpRead, ok, "List the comments on a submission", get(kind, a.Review)),
 		endpoint("POST /submissions/:id/comments", service.OpManage, http.StatusCreated, "Comment on a pupil's submission",
-			numbered(kind, func(r *route.Request, id uint64, in newComment) (service.Review, error) {
+			numbered(kind, func(r *route.Request, id uint64, in newComment) (school.Review, error) {
 				return a.AddComment(r.Scope(), r.Caller, id, in.Text)
 			})),
 		endpoint("DELETE /submissions/:id/comments/:comment", service.OpManage, ok, "Delete a comment", numbered(kind, a.deleteComment)),
@@ -118,10 +119,10 @@ func (a api) submissions(r *route.Request, q service.SubmissionQuery) (service.S
 	return found, err
 }
 
-func (a api) deleteComment(r *route.Request, id uint64, _ none) (service.Review, error) {
+func (a api) deleteComment(r *route.Request, id uint64, _ none) (school.Review, error) {
 	comment, err := pathNumber(r, "comment")
 	if err != nil {
-		return service.Review{}, err
+		return school.Review{}, err
 	}
 	return a.DeleteComment(r.Scope(), r.Caller, id, comment)
 }

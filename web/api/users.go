@@ -5,6 +5,7 @@ import (
 
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/school"
 )
 
 type tokenList struct {
@@ -60,7 +61,7 @@ func (a api) userRoutes() []route.Route {
 	}
 }
 
-func (a api) register(r *route.Request, in service.Registration) (none, error) {
+func (a api) register(r *route.Request, in school.Registration) (none, error) {
 	session, err := a.Register(r.Scope(), r.Caller, in)
 	if err == nil {
 		r.SetSession(session)

@@ -10,6 +10,7 @@ import (
 
 	"gavel/judge/contest/clics"
 	"gavel/systemd/version"
+	"gavel/web/app"
 	"gavel/web/route"
 	"gavel/web/service"
 )
@@ -20,12 +21,12 @@ const (
 	oneContest = base + "/contests/:contest"
 )
 
-type door struct{ *service.Service }
+type door struct{ app.App }
 
 var dialect = &route.Dialect{Fail: fail}
 
 // Routes lists the Contest API's routes.
-func Routes(s *service.Service) []route.Route {
+func Routes(s app.App) []route.Route {
 	d := door{s}
 	routes := []route.Route{
 		get(base, service.OpStatic, information),

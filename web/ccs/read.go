@@ -13,10 +13,11 @@ import (
 	"gavel/web/api"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/contests"
 )
 
 // view answers from a contest's objects.
-type view func(*route.Request, service.ContestObjects) error
+type view func(*route.Request, contests.ContestObjects) error
 
 func (d door) reading(answer view) func(*route.Request) error {
 	return inContest(func(r *route.Request, id uint64) error {
@@ -51,14 +52,14 @@ func (d door) contests(r *route.Request) error {
 }
 
 func single(kind clics.Kind) view {
-	return func(r *route.Request, o service.ContestObjects) error {
+	return func(r *route.Request, o contests.ContestObjects) error {
 		return sendFound(r, kind, o.Object(o.Reader, kind, r.Params("id")))
 	}
 }
 
 func collection(kind clics.Kind) view {
 	properties := kind.Properties()
-	return func(r *route.Request, o service.ContestObjects) error {
+	return func(r *route.Request, o contests.ContestObjects) error {
 		return send(r, o.List(o.Reader, kind, filter(r, properties))...)
 	}
 }
@@ -73,7 +74,7 @@ func filter(r *route.Request, properties []string) clics.Filter {
 	return f
 }
 
-func runs(r *route.Request, o service.ContestObjects) error {
+func runs(r *route.Request, o contests.ContestObjects) error {
 	if !o.Reader.Has(clics.SeesThrough) {
 		return errNoRuns
 	}
@@ -85,7 +86,7 @@ func runs(r *route.Request, o service.ContestObjects) error {
 
 var errNoRuns = service.Errorf(service.NotFound, "Only the jury and feed accounts have the endpoint of runs.")
 
-func run(r *route.Request, o service.ContestObjects) error {
+func run(r *route.Request, o contests.ContestObjects) error {
 	object, err := o.Run(o.Reader, r.Params("id"))
 	if err != nil {
 		return err
@@ -93,7 +94,7 @@ func run(r *route.Request, o service.ContestObjects) error {
 	return sendFound(r, clics.Runs, object)
 }
 
-func account(r *route.Request, o service.ContestObjects) error {
+func account(r *route.Request, o contests.ContestObjects) error {
 	if o.Account == nil {
 		return service.Errorf(service.NotFound, "Nobody is signed in.")
 	}
@@ -105,9 +106,9 @@ type endpoint struct {
 	Properties []string   `json:"properties"`
 }
 
-func access(r *route.Request, o service.ContestObjects) error {
+func access(r *route.Request, o contests.ContestObjects) error {
 	capabilities := []string{}
-	if o.Role == service.AsTeam {
+	if o.Role == contests.AsTeam {
 		capabilities = []string{"team_submit", "team_clar"}
 	} else if o.Role.Judges() {
 		capabilities = []string{"admin_clar"}

@@ -19,6 +19,7 @@ import (
 	"gavel/judge/problem/tree"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/contests"
 )
 
 // maxFiles bounds a submission's files and fields. An output-only problem sends a file for each test.
@@ -160,7 +161,7 @@ func (d door) clarify(r *route.Request, id uint64) error {
 	if view, _ := d.Contest(r.Caller, id); sent.ID != nil || !view.Role.Judges() && (sent.serversOwn != serversOwn{}) {
 		return errServersOwn
 	}
-	message := service.Message{From: sent.From, To: sent.To, ReplyTo: sent.ReplyTo, Problem: sent.Problem, Text: sent.Text}
+	message := contests.Message{From: sent.From, To: sent.To, ReplyTo: sent.ReplyTo, Problem: sent.Problem, Text: sent.Text}
 	stored, err := d.SendMessage(r.Scope(), r.Caller, id, message)
 	if err != nil {
 		return err

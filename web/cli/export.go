@@ -15,6 +15,7 @@ import (
 	"gavel/store"
 	"gavel/systemd/config"
 	"gavel/web/service"
+	"gavel/web/service/authoring"
 )
 
 // Export is the command that writes a stored problem as a Kattis package.
@@ -40,7 +41,7 @@ func (c Export) Run(ctx context.Context, loaded config.Settings) error {
 			}})
 		})
 	}, func(st *store.Store) error {
-		pkg, err := service.ExportFrom(st, c.Problem, c.Version)
+		pkg, err := authoring.ExportFrom(st, c.Problem, c.Version)
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"gavel/judge"
 	"gavel/store"
 	"gavel/systemd/config"
+	"gavel/web/app"
 	"gavel/web/service"
 )
 
@@ -27,12 +28,12 @@ func (f DataFlag) override(s config.Settings) (_ config.Settings, err error) {
 }
 
 // withService opens the judge, the store and the service on them for as long as use runs.
-func withService(s config.Settings, use func(*service.Service) error) error {
+func withService(s config.Settings, use func(app.App) error) error {
 	return withNode(s, service.Cluster{}, use)
 }
 
 // withNode is withService for a server that may be in a cluster.
-func withNode(s config.Settings, cluster service.Cluster, use func(*service.Service) error) error {
+func withNode(s config.Settings, cluster service.Cluster, use func(app.App) error) error {
 	// The sandbox can hide only a folder that exists. It starts before the store
 	// is locked, since it may start this process anew to get a cgroup.
 	if err := os.MkdirAll(s.Server.Data, 0o700); err != nil {
@@ -48,7 +49,7 @@ func withNode(s config.Settings, cluster service.Cluster, use func(*service.Serv
 		}
 	}()
 	return withStore(s.Server.Data, func(st *store.Store) error {
-		svc, err := service.New(st, j, s.Admit, cluster)
+		svc, err := app.New(st, j, s.Admit, cluster)
 		if err != nil {
 			return err
 		}

@@ -11,7 +11,9 @@ import (
 	"strconv"
 
 	"gavel/systemd/config"
+	"gavel/web/app"
 	"gavel/web/service"
+	"gavel/web/service/authoring"
 )
 
 // Import is the command that adds problems to a data folder.
@@ -43,25 +45,25 @@ func (c Import) Run(ctx context.Context, loaded config.Settings) error {
 		return err
 	}
 	if server != nil {
-		return c.each(ctx, func(path string) (service.ImportReport, error) { return c.upload(ctx, server, path) })
+		return c.each(ctx, func(path string) (authoring.ImportReport, error) { return c.upload(ctx, server, path) })
 	}
 	settings.Admit.Paused = false // only the import takes turns here
-	return withService(settings, func(svc *service.Service) error {
-		return c.each(ctx, func(path string) (service.ImportReport, error) {
-			return svc.ImportPath(ctx, service.Local(), path, service.ImportOptions{Publish: c.Publish, Problem: c.Problem})
+	return withService(settings, func(svc app.App) error {
+		return c.each(ctx, func(path string) (authoring.ImportReport, error) {
+			return svc.ImportPath(ctx, service.Local(), path, authoring.ImportOptions{Publish: c.Publish, Problem: c.Problem})
 		})
 	})
 }
 
-func (c Import) each(ctx context.Context, importOne func(path string) (service.ImportReport, error)) error {
-	total := service.ImportReport{Problems: []service.Imported{}, Skipped: []service.Skipped{}}
+func (c Import) each(ctx context.Context, importOne func(path string) (authoring.ImportReport, error)) error {
+	total := authoring.ImportReport{Problems: []authoring.Imported{}, Skipped: []authoring.Skipped{}}
 	for _, path := range c.Packages {
 		report, err := importOne(path)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if err != nil {
-			report.Skipped = []service.Skipped{{Name: path, Reason: err.Error()}}
+			report.Skipped = []authoring.Skipped{{Name: path, Reason: err.Error()}}
 		}
 		if !c.JSON {
 			printReport(report)
@@ -79,7 +81,7 @@ func (c Import) each(ctx context.Context, importOne func(path string) (service.I
 	return nil
 }
 
-func printReport(report service.ImportReport) {
+func printReport(report authoring.ImportReport) {
 	for _, p := range report.Problems {
 		visibility := "hidden"
 		if p.Published {
@@ -96,7 +98,7 @@ func printReport(report service.ImportReport) {
 }
 
 // upload sends the package's content, since a confined server cannot read the caller's files.
-func (c Import) upload(ctx context.Context, server *localServer, path string) (report service.ImportReport, err error) {
+func (c Import) upload(ctx context.Context, server *localServer, path string) (report authoring.ImportReport, err error) {
 	name, body, err := openPackage(path)
 	if err != nil {
 		return report, err

@@ -16,6 +16,7 @@ import (
 	"gavel/systemd"
 	"gavel/systemd/config"
 	"gavel/web"
+	"gavel/web/app"
 	"gavel/web/link"
 	"gavel/web/relay"
 	"gavel/web/route"
@@ -41,7 +42,7 @@ func (c Serve) join(ctx context.Context, settings config.Settings, site web.Site
 	settings.Judge.Hide = append(settings.Judge.Hide, settings.Server.Data)
 	settings.Server.Data = filepath.Join(settings.Server.Data, joinedFolder)
 
-	return withNode(settings, cl.Cluster, func(svc *service.Service) error {
+	return withNode(settings, cl.Cluster, func(svc app.App) error {
 		public, err := c.listen(ctx, settings.Server)
 		if err != nil {
 			return err
@@ -57,7 +58,7 @@ func (c Serve) join(ctx context.Context, settings config.Settings, site web.Site
 		if worker.Cache, err = remote.OpenCache(filepath.Join(settings.Server.Data, "test-data"), settings.Cluster); err != nil {
 			return fmt.Errorf("open the test data's cache: %w", err)
 		}
-		site.Joined = cl.follow(home, svc, worker, public.Addr())
+		site.Joined = cl.follow(home, svc.Service, worker, public.Addr())
 		fmt.Printf("gavel is serving at %s\nIts home node is %s\n", site.URL(public.Addr()), home)
 
 		// Requests are served until the judging has drained.
@@ -72,7 +73,7 @@ func (c Serve) join(ctx context.Context, settings config.Settings, site web.Site
 		})
 		tasks.Go(func() { watch(ctx, worker.Reload) })
 		tasks.Go(func() { trimWhenIdle(ctx) })
-		tasks.Go(func() { systemd.Supervise(ctx, pulse(svc, settings.Server.Data)) })
+		tasks.Go(func() { systemd.Supervise(ctx, pulse(svc.Service, settings.Server.Data)) })
 		return site.Serve(serving, svc, public, local)
 	})
 }

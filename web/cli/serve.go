@@ -18,6 +18,7 @@ import (
 	"gavel/systemd"
 	"gavel/systemd/config"
 	"gavel/web"
+	"gavel/web/app"
 	"gavel/web/service"
 )
 
@@ -64,7 +65,7 @@ func (c Serve) Run(ctx context.Context, file config.File, loaded config.Settings
 		return c.join(ctx, settings, site, cluster, watch)
 	}
 
-	return withNode(settings, cluster.Cluster, func(svc *service.Service) error {
+	return withNode(settings, cluster.Cluster, func(svc app.App) error {
 		public, err := c.listen(ctx, settings.Server)
 		if err != nil {
 			return err
@@ -97,13 +98,13 @@ func (c Serve) Run(ctx context.Context, file config.File, loaded config.Settings
 			svc.Warm(ctx)
 		})
 		tasks.Go(func() { watch(ctx, svc.Reload) })
-		lead := cluster.lead(&site, svc, public.Addr())
+		lead := cluster.lead(&site, svc.Service, public.Addr())
 		tasks.Go(func() { lead(ctx) })
 		tasks.Go(func() { trimWhenIdle(ctx) })
 		if c.beside != nil {
-			go c.beside(svc)
+			go c.beside(svc.Service)
 		}
-		tasks.Go(func() { systemd.Supervise(ctx, pulse(svc, settings.Server.Data)) })
+		tasks.Go(func() { systemd.Supervise(ctx, pulse(svc.Service, settings.Server.Data)) })
 		return site.Serve(ctx, svc, public, local)
 	})
 }
@@ -117,7 +118,7 @@ func (c Serve) listen(ctx context.Context, settings web.Settings) (net.Listener,
 }
 
 // welcome prints the address and, on a first start, arranges the admin's account.
-func welcome(ctx context.Context, svc *service.Service, url, data string) error {
+func welcome(ctx context.Context, svc app.App, url, data string) error {
 	svc.ServeAt(url)
 	password := os.Getenv(adminPasswordVariable)
 	if password != "" && svc.NeedsSetUp() {
@@ -133,7 +134,7 @@ func welcome(ctx context.Context, svc *service.Service, url, data string) error 
 	return nil
 }
 
-func importExamples(ctx context.Context, svc *service.Service, skipExamples bool) {
+func importExamples(ctx context.Context, svc app.App, skipExamples bool) {
 	names := assets.ExampleNames
 	if skipExamples {
 		names = nil

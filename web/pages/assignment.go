@@ -11,6 +11,7 @@ import (
 	"gavel/judge/contest"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/school"
 )
 
 func (p *Pages) assignmentRoutes() []route.Route {
@@ -43,9 +44,9 @@ func assignmentID(r *route.Request) uint64 {
 }
 
 type assignmentPage struct {
-	service.Assignment
+	school.Assignment
 	// Courses are those that a teacher may copy it to.
-	Courses []service.Course
+	Courses []school.Course
 }
 
 // RefreshMS says when the page will be out of date, or is 0 if it will not be.
@@ -56,7 +57,7 @@ func (a assignmentPage) RefreshMS() int64 {
 		return 0
 	case a.Phase == contest.HomeworkUpcoming:
 		return min(max(time.Until(a.Start), 0)+soon/4, atLatest).Milliseconds()
-	case slices.ContainsFunc(a.Problems, func(p service.AssignedProblem) bool { return p.Grade.Pending > 0 }):
+	case slices.ContainsFunc(a.Problems, func(p school.AssignedProblem) bool { return p.Grade.Pending > 0 }):
 		return soon.Milliseconds()
 	}
 	return 0
@@ -83,7 +84,7 @@ func (p *Pages) copyAssignment(r *route.Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	a, err := p.service.CopyAssignment(r.Scope(), r.Caller, assignmentID(r), service.AssignmentCopy{Course: formID(r, "course"), ShiftDays: days})
+	a, err := p.service.CopyAssignment(r.Scope(), r.Caller, assignmentID(r), school.AssignmentCopy{Course: formID(r, "course"), ShiftDays: days})
 	return done(assignmentPath(a.ID), "copied"), err
 }
 
@@ -100,7 +101,7 @@ func (p *Pages) assignedProblem(r *route.Request) error {
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(a.Problems, func(p service.AssignedProblem) bool { return p.ID == r.Params("id") }) {
+	if !slices.ContainsFunc(a.Problems, func(p school.AssignedProblem) bool { return p.ID == r.Params("id") }) {
 		return fiber.ErrNotFound
 	}
 	page, err := p.problemPage(r, r.Params("id"))

@@ -10,6 +10,7 @@ import (
 	"gavel/store"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/school"
 )
 
 // problemsOffered is how many problems the form lists to choose from.
@@ -18,7 +19,7 @@ const problemsOffered = 12
 // assignmentForm sets homework or an exam, or changes the one in Editing. It comes
 // back to the server for each search, so choosing problems needs no script.
 type assignmentForm struct {
-	Editing *service.Assignment
+	Editing *school.Assignment
 	// Course is the id of the course that it was opened from, if any.
 	Course string
 	store.Paper
@@ -33,7 +34,7 @@ type assignmentForm struct {
 }
 
 type classFields struct {
-	Course service.Course
+	Course school.Course
 	Chosen bool
 	contest.Schedule
 }
@@ -45,7 +46,7 @@ func (c classFields) Field(name string) string { return fmt.Sprint(name, "-", c.
 func (c classFields) Zone() string { return cmp.Or(c.Course.Zone, offset(time.Now())) }
 
 type choice struct {
-	service.AssignedProblem
+	school.AssignedProblem
 	Chosen bool
 }
 
@@ -63,8 +64,8 @@ func (p *Pages) newAssignment(r *route.Request) error {
 			form.Classes = append(form.Classes, class)
 		}
 	}
-	return p.serveAssignmentForm(r, form, func(classes []service.Class) (string, error) {
-		created, err := p.service.CreateAssignment(r.Scope(), r.Caller, service.NewAssignment{Paper: form.Paper, Classes: classes})
+	return p.serveAssignmentForm(r, form, func(classes []school.Class) (string, error) {
+		created, err := p.service.CreateAssignment(r.Scope(), r.Caller, school.NewAssignment{Paper: form.Paper, Classes: classes})
 		if err != nil {
 			return "", err
 		}
@@ -84,8 +85,8 @@ func (p *Pages) editAssignment(r *route.Request) error {
 	for _, assigned := range a.Problems {
 		form.Problems = append(form.Problems, store.AssignedProblem{ID: assigned.ID, Points: assigned.Points})
 	}
-	return p.serveAssignmentForm(r, form, func(classes []service.Class) (string, error) {
-		change := service.AssignmentChange{Paper: &form.Paper, AllClasses: form.AllClasses}
+	return p.serveAssignmentForm(r, form, func(classes []school.Class) (string, error) {
+		change := school.AssignmentChange{Paper: &form.Paper, AllClasses: form.AllClasses}
 		if len(classes) > 0 {
 			change.Schedule = &classes[0].Schedule
 		}
@@ -95,10 +96,10 @@ func (p *Pages) editAssignment(r *route.Request) error {
 }
 
 // serveAssignmentForm shows the form until it is saved.
-func (p *Pages) serveAssignmentForm(r *route.Request, form *assignmentForm, save func([]service.Class) (next string, err error)) error {
+func (p *Pages) serveAssignmentForm(r *route.Request, form *assignmentForm, save func([]school.Class) (next string, err error)) error {
 	var refusal error
 	if r.Method() == post {
-		var classes []service.Class
+		var classes []school.Class
 		paperErr := form.readPaper(r)
 		classes, refusal = form.readClasses(r)
 		if refusal = cmp.Or(paperErr, refusal); refusal == nil && r.FormValue("save") != "" {
@@ -133,7 +134,7 @@ func (f *assignmentForm) readPaper(r *route.Request) (err error) {
 }
 
 // readClasses gives a class without dates those of the first.
-func (f *assignmentForm) readClasses(r *route.Request) (classes []service.Class, err error) {
+func (f *assignmentForm) readClasses(r *route.Request) (classes []school.Class, err error) {
 	for i := range f.Classes {
 		c := &f.Classes[i]
 		if c.Chosen = r.FormValue(c.Field("class")) != ""; !c.Chosen {
@@ -152,7 +153,7 @@ func (f *assignmentForm) readClasses(r *route.Request) (classes []service.Class,
 			schedule = classes[0].Schedule
 		}
 		schedule.LatePenalty, schedule.PerDay = f.LatePenalty, f.PerDay
-		classes = append(classes, service.Class{Course: c.Course.ID, Schedule: schedule})
+		classes = append(classes, school.Class{Course: c.Course.ID, Schedule: schedule})
 	}
 	return classes, err
 }
@@ -161,7 +162,7 @@ func (f *assignmentForm) readClasses(r *route.Request) (classes []service.Class,
 func (p *Pages) offerProblems(r *route.Request, form *assignmentForm) error {
 	for _, chosen := range form.Problems {
 		found, _ := p.service.Problem(r.Scope(), r.Caller, chosen.ID) // one that has been hidden since goes by its id
-		form.Choices = append(form.Choices, choice{service.AssignedProblem{ID: chosen.ID, Title: cmp.Or(found.Title, chosen.ID), Points: chosen.Points}, true})
+		form.Choices = append(form.Choices, choice{school.AssignedProblem{ID: chosen.ID, Title: cmp.Or(found.Title, chosen.ID), Points: chosen.Points}, true})
 	}
 	query := service.ProblemQuery{Search: form.Search, Limit: problemsOffered}
 	list, err := p.service.Problems(r.Scope(), r.Caller, query)
@@ -171,7 +172,7 @@ func (p *Pages) offerProblems(r *route.Request, form *assignmentForm) error {
 	}
 	for _, found := range list.Problems {
 		if !slices.Contains(form.ProblemIDs(), found.ID) {
-			form.Choices = append(form.Choices, choice{AssignedProblem: service.AssignedProblem{ID: found.ID, Title: found.Title}})
+			form.Choices = append(form.Choices, choice{AssignedProblem: school.AssignedProblem{ID: found.ID, Title: found.Title}})
 		}
 	}
 	return err

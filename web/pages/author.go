@@ -9,6 +9,7 @@ import (
 	"gavel/judge/statement"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/authoring"
 )
 
 func (p *Pages) authorRoutes() []route.Route {
@@ -52,14 +53,14 @@ func (p editPage) Action() string {
 
 // editPage shows a form with its preview, and room for another sample and statement.
 func (p *Pages) editPage(r *route.Request, form problemForm) editPage {
-	page := editPage{ID: r.Params("id"), problemForm: form, Protocols: service.CheckerProtocols, Languages: p.service.Languages()}
+	page := editPage{ID: r.Params("id"), problemForm: form, Protocols: authoring.CheckerProtocols, Languages: p.service.Languages()}
 	var err error
 	link := func(f problem.File) string { return filePath(page.ID, f) }
 	if page.Previews, err = p.service.PreviewStatements(r.Caller, page.ID, form.texts(), link); err != nil {
 		page.Fault = route.Explain(err).Detail
 	}
-	page.Samples = append(page.Samples, service.DraftSample{})
-	page.Statements = append(page.Statements, service.DraftStatement{Markup: problem.Markdown})
+	page.Samples = append(page.Samples, authoring.DraftSample{})
+	page.Statements = append(page.Statements, authoring.DraftStatement{Markup: problem.Markdown})
 	page.Families = p.service.Families()
 	for family := range form.Starters {
 		if !slices.Contains(page.Families, family) {
@@ -76,7 +77,7 @@ func (p *Pages) editForm(r *route.Request) error {
 	}
 	form := formOf(draft)
 	if r.Params("id") == "" {
-		form.Statements = []service.DraftStatement{{Markup: problem.Markdown, Text: localeOf(r).term("author", "outline")}}
+		form.Statements = []authoring.DraftStatement{{Markup: problem.Markdown, Text: localeOf(r).term("author", "outline")}}
 	}
 	return p.render(r, "problem-edit", p.editPage(r, form))
 }
@@ -107,7 +108,7 @@ func (p *Pages) saveProblem(r *route.Request) error {
 	var saved service.ProblemSummary
 	draft, next := form.draft(), ""
 	if id := r.Params("id"); id == "" {
-		saved, err = p.service.CreateProblem(r.Scope(), r.Caller, service.NewProblem{ID: form.NewID, Draft: draft})
+		saved, err = p.service.CreateProblem(r.Scope(), r.Caller, authoring.NewProblem{ID: form.NewID, Draft: draft})
 		next = "/tests"
 	} else if saved, err = p.service.EditProblem(r.Scope(), r.Caller, id, draft); err == nil {
 		// The page of the tests is the one that offers a rejudge.

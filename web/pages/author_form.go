@@ -11,7 +11,7 @@ import (
 
 	"gavel/judge/problem"
 	"gavel/web/route"
-	"gavel/web/service"
+	"gavel/web/service/authoring"
 )
 
 // problemForm is a draft as it is typed. What a package alone can change is not in the form.
@@ -20,11 +20,11 @@ type problemForm struct {
 	NewID, Title, Tags string
 	TimeMS, MemoryMiB  string
 	Rule, Tolerance    string
-	Statements         []service.DraftStatement
-	Samples            []service.DraftSample
-	Checker            service.DraftChecker
+	Statements         []authoring.DraftStatement
+	Samples            []authoring.DraftSample
+	Checker            authoring.DraftChecker
 	Starters           map[string]string
-	Stored             service.Draft
+	Stored             authoring.Draft
 }
 
 // Beside problem's rules, a form offers numbers within a tolerance, and a package's rule as it is.
@@ -42,7 +42,7 @@ func (f problemForm) Rules() []string {
 	return rules
 }
 
-func formOf(d service.Draft) problemForm {
+func formOf(d authoring.Draft) problemForm {
 	f := problemForm{
 		Stored: d, Version: d.Version, Title: *d.Title, Tags: strings.Join(*d.Tags, ", "), Starters: *d.Starters, Tolerance: "0.000001",
 		TimeMS: strconv.FormatInt(*d.TimeLimitMS, 10), MemoryMiB: strconv.FormatFloat(float64(*d.MemoryLimitKB)/1024, 'f', -1, 64),
@@ -101,12 +101,12 @@ func (f *problemForm) read(r *route.Request) error {
 	f.Version, _ = strconv.ParseUint(field("version"), 10, 64) // 0 asks for no check
 	f.NewID, f.Title, f.Tags = strings.TrimSpace(field("problem")), field("title"), field("tags")
 	f.TimeMS, f.MemoryMiB, f.Rule, f.Tolerance = field("time"), field("memory"), field("rule"), field("tolerance")
-	f.Checker = service.DraftChecker{Language: field("checker-language"), Protocol: problem.Protocol(field("protocol")), Source: field("checker")}
+	f.Checker = authoring.DraftChecker{Language: field("checker-language"), Protocol: problem.Protocol(field("protocol")), Source: field("checker")}
 
 	kept := min(len(f.Statements), 1) // the first holds the pictures, even if it is empty
 	f.Statements, f.Samples, f.Starters = nil, nil, map[string]string{}
 	for i, text := range sent.Value["statement"] {
-		s := service.DraftStatement{Language: strings.TrimSpace(nth("statement-language", i)), Markup: problem.Markup(nth("markup", i)), Text: text}
+		s := authoring.DraftStatement{Language: strings.TrimSpace(nth("statement-language", i)), Markup: problem.Markup(nth("markup", i)), Text: text}
 		if f.Statements = append(f.Statements, s); strings.TrimSpace(text) != "" || s.Markup == problem.PDF {
 			kept = i + 1
 		}
@@ -114,7 +114,7 @@ func (f *problemForm) read(r *route.Request) error {
 	f.Statements = f.Statements[:min(kept, len(f.Statements))]
 	for i, input := range sent.Value["sample-input"] {
 		if output := nth("sample-output", i); strings.TrimSpace(input+output) != "" {
-			f.Samples = append(f.Samples, service.DraftSample{Input: input, Output: output})
+			f.Samples = append(f.Samples, authoring.DraftSample{Input: input, Output: output})
 		}
 	}
 	for i, family := range sent.Value["family"] {
@@ -124,7 +124,7 @@ func (f *problemForm) read(r *route.Request) error {
 }
 
 // texts is the part of the draft that a preview shows.
-func (f problemForm) texts() (d service.Draft) {
+func (f problemForm) texts() (d authoring.Draft) {
 	if f.Stored.Statements != nil {
 		d.Statements = &f.Statements
 	}
@@ -134,7 +134,7 @@ func (f problemForm) texts() (d service.Draft) {
 	return d
 }
 
-func (f problemForm) draft() service.Draft {
+func (f problemForm) draft() authoring.Draft {
 	d := f.texts()
 	d.Version, d.Title, d.Starters, d.Comparison = f.Version, &f.Title, &f.Starters, f.comparison()
 	d.TimeLimitMS, d.MemoryLimitKB = new(int64(math.Round(typedNumber(f.TimeMS)))), new(int64(math.Round(1024*typedNumber(f.MemoryMiB))))

@@ -6,18 +6,19 @@ import (
 	"gavel/judge/language"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/authoring"
 )
 
 type testsPage struct {
-	service.TestList
+	authoring.TestList
 	Path      string
 	Pager     pager
 	Languages []*language.Language
-	Solution  service.ModelSolution
+	Solution  authoring.ModelSolution
 	// One of these is the outcome of a form.
-	Uploaded *service.TestReport
-	Imported *service.Imported
-	Check    *service.ModelCheck
+	Uploaded *authoring.TestReport
+	Imported *authoring.Imported
+	Check    *authoring.ModelCheck
 }
 
 func (p *Pages) tests(r *route.Request) error { return p.showTests(r, testsPage{}, nil) }
@@ -30,7 +31,7 @@ func (p *Pages) showTests(r *route.Request, page testsPage, outcome error) (err 
 	}
 	page.Path, page.Languages = problemPath(id), p.service.Languages()
 	page.Pager = newPager(number, page.Total, page.Path+"/tests")
-	page.Solution = cmp.Or(page.Solution, *cmp.Or(page.Model, &service.ModelSolution{Language: "cpp"}))
+	page.Solution = cmp.Or(page.Solution, *cmp.Or(page.Model, &authoring.ModelSolution{Language: "cpp"}))
 	if outcome != nil {
 		page.Uploaded, page.Check = nil, nil
 		return p.refuse(r, "problem-tests", page, outcome)
@@ -55,9 +56,9 @@ func (p *Pages) replacePackage(r *route.Request) error {
 		return err // or the import would create the problem
 	}
 	name, file, err := r.Upload()
-	var report service.ImportReport
+	var report authoring.ImportReport
 	if err == nil {
-		report, err = p.service.Import(r.Scope(), r.Caller, name, file, service.ImportOptions{Problem: r.Params("id")})
+		report, err = p.service.Import(r.Scope(), r.Caller, name, file, authoring.ImportOptions{Problem: r.Params("id")})
 	}
 	if err != nil {
 		return p.showTests(r, testsPage{}, err)
@@ -66,7 +67,7 @@ func (p *Pages) replacePackage(r *route.Request) error {
 }
 
 func (p *Pages) checkProblem(r *route.Request) error {
-	model := service.ModelSolution{Language: r.FormValue("language"), Source: r.FormValue("code")}
+	model := authoring.ModelSolution{Language: r.FormValue("language"), Source: r.FormValue("code")}
 	check, err := p.service.CheckProblem(r.Scope(), r.Caller, r.Params("id"), model)
 	return p.showTests(r, testsPage{Solution: model, Check: &check}, err)
 }

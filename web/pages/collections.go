@@ -8,12 +8,13 @@ import (
 	"gavel/store"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/contests"
 	"gavel/web/sheet"
 )
 
 func (p *Pages) collectionRoutes() []route.Route {
 	return []route.Route{
-		at(get, "/collections", service.OpOperate, func(r *route.Request) error { return p.collections(r, service.NewCollection{}, nil) }),
+		at(get, "/collections", service.OpOperate, func(r *route.Request) error { return p.collections(r, contests.NewCollection{}, nil) }),
 		at(post, "/collections", service.OpImport, p.collect),
 		at(get, "/collections/:id", service.OpOperate, p.collection),
 		at(get, "/collections/:id/results/:format", service.OpExport, p.collectionSheet),
@@ -24,10 +25,10 @@ func (p *Pages) collectionRoutes() []route.Route {
 type collectionsPage struct {
 	Collections []*store.Collection
 	Pager       pager
-	Form        service.NewCollection
+	Form        contests.NewCollection
 }
 
-func (p *Pages) collections(r *route.Request, form service.NewCollection, refusal error) error {
+func (p *Pages) collections(r *route.Request, form contests.NewCollection, refusal error) error {
 	all, err := p.service.Collections(r.Caller)
 	if err != nil {
 		return err
@@ -42,7 +43,7 @@ func (p *Pages) collections(r *route.Request, form service.NewCollection, refusa
 
 func (p *Pages) collect(r *route.Request) error {
 	_, archive, err := r.Upload()
-	form := service.NewCollection{
+	form := contests.NewCollection{
 		Name: r.Query("name"), Problems: r.Query("problems"),
 		Options: collect.Options{Layout: collect.Layout(r.Query("layout")), IO: collect.IO(r.Query("io"))},
 	}
@@ -57,7 +58,7 @@ func (p *Pages) collect(r *route.Request) error {
 }
 
 type collectionPage struct {
-	service.Collection
+	contests.Collection
 	Pager pager
 }
 

@@ -12,6 +12,7 @@ import (
 	"gavel/judge/contest"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/contests"
 )
 
 const inContest = "/contests/:contest"
@@ -47,8 +48,8 @@ func tabPath(r *route.Request, tab string) string { return contestPath(contestID
 
 // contestPage is a tab of a contest, under the contest's name and clock.
 type contestPage struct {
-	service.Contest
-	News service.ContestNews
+	contests.Contest
+	News contests.ContestNews
 	Tab  string
 	Body any
 }
@@ -60,9 +61,9 @@ func (c contestPage) Tabs() []string {
 	switch {
 	case c.Role.Judges():
 		return []string{"standings", "submissions", "clarifications", "balloons", "prints"}
-	case c.Role == service.AsTeam:
+	case c.Role == contests.AsTeam:
 		return []string{"standings", "submissions", "clarifications", "prints"}
-	case c.Role == service.AsRunner:
+	case c.Role == contests.AsRunner:
 		return []string{"standings", "balloons", "prints"}
 	case c.Upsolving:
 		return []string{"standings", "submissions", "clarifications"}
@@ -71,7 +72,7 @@ func (c contestPage) Tabs() []string {
 }
 
 // contestTab shows the template contest-TAB, with what load returns as its Body.
-func (p *Pages) contestTab(tab string, load func(*route.Request, service.Contest) (any, error)) shower {
+func (p *Pages) contestTab(tab string, load func(*route.Request, contests.Contest) (any, error)) shower {
 	return func(r *route.Request, refusal error) (err error) {
 		page := contestPage{Tab: tab}
 		// The news come first, so that whatever happens later changes their version.
@@ -106,7 +107,7 @@ func (p *Pages) contestNews(r *route.Request) error {
 }
 
 type contestsPage struct {
-	service.ContestList
+	contests.ContestList
 	Pager pager
 }
 
@@ -115,21 +116,21 @@ func (p *Pages) contests(r *route.Request) error {
 	return p.render(r, "contests", contestsPage{list, newPager(pageNumber(r), list.Total, "/contests")})
 }
 
-func (p *Pages) unfinishedContests(r *route.Request) []service.Contest {
-	return slices.DeleteFunc(p.service.Contests(r.Caller, service.Page{}).Contests, func(c service.Contest) bool { return c.Clock.Phase == contest.Ended })
+func (p *Pages) unfinishedContests(r *route.Request) []contests.Contest {
+	return slices.DeleteFunc(p.service.Contests(r.Caller, service.Page{}).Contests, func(c contests.Contest) bool { return c.Clock.Phase == contest.Ended })
 }
 
-func (p *Pages) contestOverview(r *route.Request, _ service.Contest) (any, error) {
+func (p *Pages) contestOverview(r *route.Request, _ contests.Contest) (any, error) {
 	return p.readableProblems(r)
 }
 
 // contestLanguages is a page of its own, since compilers may take seconds to tell their versions.
-func (p *Pages) contestLanguages(r *route.Request, c service.Contest) (any, error) {
+func (p *Pages) contestLanguages(r *route.Request, c contests.Contest) (any, error) {
 	return p.service.ContestLanguages(r.Caller, c.ID)
 }
 
 // readableProblems is empty for a caller who may not have them yet.
-func (p *Pages) readableProblems(r *route.Request) ([]service.ContestProblem, error) {
+func (p *Pages) readableProblems(r *route.Request) ([]contests.ContestProblem, error) {
 	problems, err := p.service.ContestProblems(r.Caller, contestID(r))
 	if failedFor(err, service.Forbidden) || failedFor(err, service.Unauthenticated) {
 		return nil, nil

@@ -6,6 +6,7 @@ import (
 	"gavel/judge/problem/tree"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/contests"
 )
 
 // deskRoutes are the clarifications, and the queues of balloons and prints.
@@ -32,14 +33,14 @@ func pathID(r *route.Request) uint64 {
 }
 
 type clarificationsBody struct {
-	Clarifications []service.Clarification
-	Problems       []service.ContestProblem
+	Clarifications []contests.Clarification
+	Problems       []contests.ContestProblem
 	Pager          pager
 	// Answering is the clarification whose answer was refused.
 	Answering uint64
 }
 
-func (p *Pages) clarifications(r *route.Request, c service.Contest) (any, error) {
+func (p *Pages) clarifications(r *route.Request, c contests.Contest) (any, error) {
 	all, err := p.service.Clarifications(r.Caller, c.ID)
 	if err != nil {
 		return nil, err
@@ -51,14 +52,14 @@ func (p *Pages) clarifications(r *route.Request, c service.Contest) (any, error)
 }
 
 func (p *Pages) clarify(r *route.Request) (string, error) {
-	message := service.NewClarification{Problem: r.FormValue("problem"), Text: r.FormValue("text"), Team: formLine(r, "team")}
+	message := contests.NewClarification{Problem: r.FormValue("problem"), Text: r.FormValue("text"), Team: formLine(r, "team")}
 	_, err := p.service.Clarify(r.Scope(), r.Caller, contestID(r), message)
 	return tabPath(r, "clarifications"), err
 }
 
 func (p *Pages) answer(r *route.Request) (string, error) {
 	text := strings.TrimSpace(r.FormValue("stock") + "\n" + r.FormValue("answer"))
-	_, err := p.service.Answer(r.Scope(), r.Caller, contestID(r), pathID(r), service.NewAnswer{Text: text, Everyone: r.FormValue("everyone") != ""})
+	_, err := p.service.Answer(r.Scope(), r.Caller, contestID(r), pathID(r), contests.NewAnswer{Text: text, Everyone: r.FormValue("everyone") != ""})
 	return tabPath(r, "clarifications"), err
 }
 
@@ -68,18 +69,18 @@ type queueBody[T any] struct {
 	Pager pager
 }
 
-func (p *Pages) balloons(r *route.Request, c service.Contest) (any, error) {
+func (p *Pages) balloons(r *route.Request, c contests.Contest) (any, error) {
 	list, err := p.service.Balloons(r.Caller, c.ID, askedPage(r, pageSize))
-	return queueBody[service.BalloonList]{list, newPager(pageNumber(r), list.Total, tabPath(r, "balloons"))}, err
+	return queueBody[contests.BalloonList]{list, newPager(pageNumber(r), list.Total, tabPath(r, "balloons"))}, err
 }
 
 func (p *Pages) deliverBalloon(r *route.Request) (string, error) {
 	return tabPath(r, "balloons"), p.service.DeliverBalloon(r.Scope(), r.Caller, contestID(r), pathID(r), r.FormValue("done") == "true")
 }
 
-func (p *Pages) prints(r *route.Request, c service.Contest) (any, error) {
+func (p *Pages) prints(r *route.Request, c contests.Contest) (any, error) {
 	list, err := p.service.Prints(r.Caller, c.ID, askedPage(r, pageSize))
-	return queueBody[service.PrintList]{list, newPager(pageNumber(r), list.Total, tabPath(r, "prints"))}, err
+	return queueBody[contests.PrintList]{list, newPager(pageNumber(r), list.Total, tabPath(r, "prints"))}, err
 }
 
 // requestPrint takes the chosen file, or else the typed text.
@@ -95,11 +96,11 @@ func (p *Pages) requestPrint(r *route.Request) (string, error) {
 }
 
 type printBody struct {
-	service.Print
+	contests.Print
 	Text any
 }
 
-func (p *Pages) printText(r *route.Request, c service.Contest) (any, error) {
+func (p *Pages) printText(r *route.Request, c contests.Contest) (any, error) {
 	found, data, err := p.service.PrintText(r.Caller, c.ID, pathID(r))
 	text, _ := tree.Text(data)
 	return printBody{found, highlight(found.Name, text)}, err

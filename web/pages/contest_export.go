@@ -10,7 +10,7 @@ import (
 	"gavel/assets"
 	"gavel/judge/contest"
 	"gavel/web/route"
-	"gavel/web/service"
+	"gavel/web/service/contests"
 )
 
 // staticBoard is a page that needs no other file.
@@ -44,7 +44,7 @@ func (p *Pages) exportStandings(r *route.Request) error {
 	return r.Send(body)
 }
 
-func standingsSheet(l *locale, s service.Standings) [][]any {
+func standingsSheet(l *locale, s contests.Standings) [][]any {
 	word := func(name string) string { return l.term("board", name) }
 	head := []any{word("rank"), word("teamid"), word("team"), word("organization"), word("categories")}
 	if s.Rules == contest.ICPC {

@@ -10,6 +10,7 @@ import (
 	"gavel/judge/verdict"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/contests"
 )
 
 func (p *Pages) juryRoutes() []route.Route {
@@ -29,11 +30,11 @@ func (p *Pages) juryRoutes() []route.Route {
 }
 
 type contestSubmissionsBody struct {
-	service.ContestSubmissionList
+	contests.ContestSubmissionList
 	// Filter is the selection as it was typed, by field.
 	Filter    map[string]string
-	Problems  []service.ContestProblem
-	Teams     []service.ContestTeam
+	Problems  []contests.ContestProblem
+	Teams     []contests.ContestTeam
 	Languages languages
 	Verdicts  []verdict.Verdict
 	Pager     pager
@@ -43,8 +44,8 @@ type contestSubmissionsBody struct {
 
 var selectionFields = []string{"submission", "team", "problem", "language", "verdict", "from", "until"}
 
-func readSelection(r *route.Request) (s service.Selection, err error) {
-	s = service.Selection{
+func readSelection(r *route.Request) (s contests.Selection, err error) {
+	s = contests.Selection{
 		Submission: formID(r, "submission"), Team: r.FormValue("team"), Problem: r.FormValue("problem"),
 		Language: r.FormValue("language"), Verdict: verdict.Verdict(r.FormValue("verdict")),
 	}
@@ -60,13 +61,13 @@ func readSelection(r *route.Request) (s service.Selection, err error) {
 	return s, err
 }
 
-func (p *Pages) contestSubmissions(r *route.Request, c service.Contest) (any, error) {
+func (p *Pages) contestSubmissions(r *route.Request, c contests.Contest) (any, error) {
 	selection, err := readSelection(r)
 	if err != nil {
 		return nil, err
 	}
 	body := contestSubmissionsBody{Filter: map[string]string{}, Languages: p.service.Languages(), Verdicts: verdicts}
-	query := service.ContestSubmissionQuery{Selection: selection, Page: askedPage(r, pageSize)}
+	query := contests.ContestSubmissionQuery{Selection: selection, Page: askedPage(r, pageSize)}
 	if body.ContestSubmissionList, err = p.service.ContestSubmissions(r.Caller, c.ID, query); err != nil {
 		return nil, err
 	}
@@ -78,7 +79,7 @@ func (p *Pages) contestSubmissions(r *route.Request, c service.Contest) (any, er
 	path := tabPath(r, "submissions")
 	body.Pager = newPager(pageNumber(r), body.Total, path, filter...)
 	body.Here = withQuery(path, append(filter, "page", fmt.Sprint(pageNumber(r)))...)
-	if c.Role.Judges() || slices.ContainsFunc(body.Submissions, func(s service.ContestSubmission) bool { return s.Verdict == "" && !s.Withheld }) {
+	if c.Role.Judges() || slices.ContainsFunc(body.Submissions, func(s contests.ContestSubmission) bool { return s.Verdict == "" && !s.Withheld }) {
 		body.Live = body.Here + "&live=1"
 	}
 	if c.Role.Judges() && r.Query("live") == "" {
@@ -95,7 +96,7 @@ func (p *Pages) ignoreSubmission(r *route.Request) (string, error) {
 }
 
 type outputBody struct {
-	service.Comparison
+	contests.Comparison
 	Submission uint64
 	Tests      []verdict.Test
 }
@@ -107,14 +108,14 @@ type numberedLine struct {
 }
 
 // Lines numbers an excerpt as its file does.
-func (outputBody) Lines(e service.Excerpt) (lines []numberedLine) {
+func (outputBody) Lines(e contests.Excerpt) (lines []numberedLine) {
 	for line := range strings.Lines(e.Text) {
 		lines = append(lines, numberedLine{e.FirstLine + len(lines), strings.TrimRight(line, "\r\n")})
 	}
 	return lines
 }
 
-func (p *Pages) compareOutput(r *route.Request, c service.Contest) (_ any, err error) {
+func (p *Pages) compareOutput(r *route.Request, c contests.Contest) (_ any, err error) {
 	body := outputBody{Submission: pathID(r)}
 	if body.Comparison, err = p.service.CompareOutput(r.Scope(), r.Caller, c.ID, body.Submission, r.Query("test")); err != nil {
 		return nil, err
@@ -131,11 +132,11 @@ func (p *Pages) startRejudge(r *route.Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	started, err := p.service.StartRejudge(r.Scope(), r.Caller, contestID(r), service.NewRejudge{Selection: selection, Reason: formLine(r, "reason")})
+	started, err := p.service.StartRejudge(r.Scope(), r.Caller, contestID(r), contests.NewRejudge{Selection: selection, Reason: formLine(r, "reason")})
 	return tabPath(r, fmt.Sprint("rejudges/", started.ID)), err
 }
 
-func (p *Pages) contestRejudge(r *route.Request, c service.Contest) (any, error) {
+func (p *Pages) contestRejudge(r *route.Request, c contests.Contest) (any, error) {
 	return p.service.ContestRejudge(r.Caller, c.ID, pathID(r))
 }
 
@@ -145,12 +146,12 @@ func (p *Pages) closeRejudge(r *route.Request) (string, error) {
 }
 
 type controlBody struct {
-	service.Checklist
-	Problems []service.ContestProblem
-	Rejudges []service.ContestRejudge
+	contests.Checklist
+	Problems []contests.ContestProblem
+	Rejudges []contests.ContestRejudge
 }
 
-func (p *Pages) contestControl(r *route.Request, c service.Contest) (_ any, err error) {
+func (p *Pages) contestControl(r *route.Request, c contests.Contest) (_ any, err error) {
 	var body controlBody
 	if body.Checklist, err = p.service.ContestChecklist(r.Caller, c.ID); err != nil {
 		return nil, err
@@ -165,7 +166,7 @@ func (p *Pages) contestControl(r *route.Request, c service.Contest) (_ any, err 
 func (p *Pages) controlContest(r *route.Request) (string, error) {
 	by, err := formSpan(r, "by")
 	if err == nil {
-		_, err = p.service.ControlContest(r.Scope(), r.Caller, contestID(r), service.ContestControl{Action: service.ContestAction(r.FormValue("do")), By: by})
+		_, err = p.service.ControlContest(r.Scope(), r.Caller, contestID(r), contests.ContestControl{Action: contests.ContestAction(r.FormValue("do")), By: by})
 	}
 	return tabPath(r, "control"), err
 }

@@ -7,11 +7,11 @@ import (
 
 	"gavel/judge/contest"
 	"gavel/web/route"
-	"gavel/web/service"
+	"gavel/web/service/contests"
 )
 
 type resolverPage struct {
-	service.Contest
+	contests.Contest
 	Language string
 	Board    board
 	Steps    []resolverStep
@@ -44,7 +44,7 @@ func (p *Pages) resolver(r *route.Request) error {
 		body = write(body, &ceremony.Rows[i], "")
 	}
 	page := resolverPage{Contest: c, Language: localeOf(r).Tag, Unjudged: ceremony.Unjudged}
-	page.Board = board{Standings: service.Standings{Rules: c.Rules, Problems: ceremony.Problems}, Body: template.HTML(body)}
+	page.Board = board{Standings: contests.Standings{Rules: c.Rules, Problems: ceremony.Problems}, Body: template.HTML(body)}
 	for _, step := range ceremony.Steps {
 		shown := resolverStep{Step: step}
 		for _, award := range step.Awards {

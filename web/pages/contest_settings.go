@@ -11,6 +11,7 @@ import (
 	"gavel/store"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/contests"
 )
 
 // contestSettingsRoutes come before the other routes of contests, since "new" would pass for a contest's id.
@@ -33,7 +34,7 @@ var balloonColors = []string{
 }
 
 type settingsForm struct {
-	service.ContestSettings
+	contests.ContestSettings
 	Offers []languageOffer
 	// Known are problems to suggest.
 	Known []service.ProblemSummary
@@ -48,7 +49,7 @@ type languageOffer struct {
 func (o languageOffer) FlagText() string { return strings.Join(o.Flags, " ") }
 
 // settingsFormOf shows what a refused form held, or else the settings.
-func (p *Pages) settingsFormOf(r *route.Request, settings service.ContestSettings) (settingsForm, error) {
+func (p *Pages) settingsFormOf(r *route.Request, settings contests.ContestSettings) (settingsForm, error) {
 	if r.FormValue("rules") != "" {
 		settings, _ = p.readSettings(r) // the template puts back what cannot be read
 	}
@@ -81,7 +82,7 @@ func (p *Pages) settingsFormOf(r *route.Request, settings service.ContestSetting
 }
 
 // readSettings returns all that it could read, beside the first mistake.
-func (p *Pages) readSettings(r *route.Request) (service.ContestSettings, error) {
+func (p *Pages) readSettings(r *route.Request) (contests.ContestSettings, error) {
 	var mistakes []error
 	note := func(err error) { mistakes = append(mistakes, err) }
 	whole := func(name string) int {
@@ -90,7 +91,7 @@ func (p *Pages) readSettings(r *route.Request) (service.ContestSettings, error) 
 		return n
 	}
 	checked := func(name string) bool { return r.FormValue(name) != "" }
-	s := service.ContestSettings{
+	s := contests.ContestSettings{
 		Name: r.FormValue("name"), Rules: contest.Kind(r.FormValue("rules")), PenaltyMinutes: new(whole("penalty")),
 		ChargeCE: checked("chargece"), BestSubmission: checked("best"), Public: checked("public"), Lockdown: checked("lockdown"),
 		NoUpsolving: checked("noupsolving"), PracticeFor: formID(r, "practice"),
@@ -135,7 +136,7 @@ func checkStart(typed, old time.Time) error {
 }
 
 func (p *Pages) newContest(r *route.Request, refusal error) error {
-	settings := service.ContestSettings{
+	settings := contests.ContestSettings{
 		Rules: contest.ICPC, Length: contest.RelTime(5 * time.Hour), Freeze: contest.RelTime(time.Hour), Lockdown: true,
 		PenaltyMinutes: new(int(contest.DefaultPenalty / time.Minute)), Medals: &contest.Medals{Gold: 4, Silver: 4, Bronze: 4},
 	}
@@ -163,7 +164,7 @@ func (p *Pages) createContest(r *route.Request) (string, error) {
 	return contestPath(created.ID) + "/control", err
 }
 
-func (p *Pages) contestSettings(r *route.Request, c service.Contest) (any, error) {
+func (p *Pages) contestSettings(r *route.Request, c contests.Contest) (any, error) {
 	settings, err := p.service.ContestSettings(r.Caller, c.ID)
 	if err != nil {
 		return nil, err

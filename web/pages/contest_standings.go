@@ -14,6 +14,7 @@ import (
 	"gavel/judge/contest"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/contests"
 )
 
 // A page of standings is put together from bytes that are rendered once: a frame
@@ -29,7 +30,7 @@ const (
 
 // board is the table of standings, with what surrounds it.
 type board struct {
-	service.Standings
+	contests.Standings
 	Body template.HTML
 	// Path is empty where the board links to nothing.
 	Path, Category, View, Next string
@@ -40,7 +41,7 @@ func (b board) Scored() bool { return b.Rules != contest.ICPC }
 
 func teamAttribute(team string) string { return ` data-team="` + html.EscapeString(team) + `"` }
 
-func newBoard(standings service.Standings, rows rowWriter) board {
+func newBoard(standings contests.Standings, rows rowWriter) board {
 	var body []byte
 	for i := range standings.Rows {
 		body = rows.append(body, &standings.Rows[i], teamAttribute(standings.Rows[i].Team))
@@ -48,13 +49,13 @@ func newBoard(standings service.Standings, rows rowWriter) board {
 	return board{Standings: standings, Body: template.HTML(body)}
 }
 
-func standingsQuery(r *route.Request) service.StandingsQuery {
-	return service.StandingsQuery{Public: r.Query("view") == "public", Category: r.Query("category"), Page: askedPage(r, boardRows)}
+func standingsQuery(r *route.Request) contests.StandingsQuery {
+	return contests.StandingsQuery{Public: r.Query("view") == "public", Category: r.Query("category"), Page: askedPage(r, boardRows)}
 }
 
 // boardView is "public", "jury" or empty. The jury has to ask to see through a freeze,
 // since its browser may have been left on a projector.
-func boardView(r *route.Request, c service.Contest) string {
+func boardView(r *route.Request, c contests.Contest) string {
 	switch {
 	case r.Query("view") == "public":
 		return "public"
@@ -67,13 +68,13 @@ func boardView(r *route.Request, c service.Contest) string {
 }
 
 // liveBoard returns the caller's board in pieces, which are shared and must not be changed.
-func (p *Pages) liveBoard(r *route.Request, l *locale, c service.Contest) ([]piece, error) {
+func (p *Pages) liveBoard(r *route.Request, l *locale, c contests.Contest) ([]piece, error) {
 	q, rows := standingsQuery(r), rowWriter{scored: c.Rules != contest.ICPC}
 	view := boardView(r, c)
 	if q.Public = view == "public"; !q.Public && c.Role.Judges() {
 		rows.link = tabPath(r, "submissions?team=")
 	}
-	shared, _, err := p.service.RenderStandings(r.Caller, c.ID, q, l.Tag+view+rows.link, func(standings service.Standings) ([]byte, error) {
+	shared, _, err := p.service.RenderStandings(r.Caller, c.ID, q, l.Tag+view+rows.link, func(standings contests.Standings) ([]byte, error) {
 		b, number := newBoard(standings, rows), pageNumber(r)
 		b.Path, b.Category, b.View = tabPath(r, "standings"), q.Category, view
 		b.Pager = sizedPager(boardRows, number, b.Total, b.Path, "category", q.Category, "view", view)
@@ -137,7 +138,7 @@ func (p *Pages) standings(r *route.Request) error {
 	l := localeOf(r)
 	pieces, err := p.liveBoard(r, l, c)
 	if failedFor(err, service.Forbidden) {
-		return p.contestTab("standings", func(*route.Request, service.Contest) (any, error) { return nil, nil })(r, err)
+		return p.contestTab("standings", func(*route.Request, contests.Contest) (any, error) { return nil, nil })(r, err)
 	} else if err != nil {
 		return err
 	}
@@ -153,15 +154,15 @@ type frameKey struct {
 	user    any
 	locale  *locale
 	address string
-	contest service.Contest
-	team    service.ContestTeamName
+	contest contests.Contest
+	team    contests.ContestTeamName
 }
 
 // standingsFrame returns what comes before and after the board.
-func (p *Pages) standingsFrame(r *route.Request, l *locale, c service.Contest) ([]piece, error) {
+func (p *Pages) standingsFrame(r *route.Request, l *locale, c contests.Contest) ([]piece, error) {
 	c.Clock.Now, c.Clock.RemainingMS = time.Time{}, 0 // the script asks for these
 	render := func() ([]piece, error) {
-		page := contestPage{Contest: c, News: service.ContestNews{Clock: c.Clock}, Tab: "standings", Body: template.HTML(boardMark)}
+		page := contestPage{Contest: c, News: contests.ContestNews{Clock: c.Clock}, Tab: "standings", Body: template.HTML(boardMark)}
 		frame, err := l.execute(r.Prefix, "contest-standings", "layout", p.viewOf(r, "contest-standings", page, nil))
 		before, after, _ := bytes.Cut(bytes.Clone(frame), []byte(boardMark))
 		return []piece{{plain: before}, {plain: after}}, err

@@ -14,6 +14,7 @@ import (
 	"gavel/judge/contest"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/contests"
 )
 
 func (p *Pages) teamRoutes() []route.Route {
@@ -31,16 +32,16 @@ func (p *Pages) teamRoutes() []route.Route {
 }
 
 type teamsBody struct {
-	service.ContestRoster
+	contests.ContestRoster
 	Search string
 	Total  int
 	Pager  pager
 }
 
-func (p *Pages) teams(r *route.Request, c service.Contest) (any, error) {
+func (p *Pages) teams(r *route.Request, c contests.Contest) (any, error) {
 	roster, err := p.service.ContestRoster(r.Caller, c.ID)
 	body := teamsBody{ContestRoster: roster, Search: strings.TrimSpace(r.Query("search")), Total: len(roster.Teams)}
-	found := slices.DeleteFunc(roster.Teams, func(t service.ContestTeam) bool {
+	found := slices.DeleteFunc(roster.Teams, func(t contests.ContestTeam) bool {
 		text := []string{t.ID, t.Name, t.Organization, t.Seat}
 		for _, account := range t.Accounts {
 			text = append(text, account.Name)
@@ -52,15 +53,15 @@ func (p *Pages) teams(r *route.Request, c service.Contest) (any, error) {
 	return body, err
 }
 
-func (p *Pages) teamsByName(r *route.Request) ([]service.ContestTeam, error) {
+func (p *Pages) teamsByName(r *route.Request) ([]contests.ContestTeam, error) {
 	roster, err := p.service.ContestRoster(r.Caller, contestID(r))
-	slices.SortFunc(roster.Teams, func(a, b service.ContestTeam) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(roster.Teams, func(a, b contests.ContestTeam) int { return cmp.Compare(a.Name, b.Name) })
 	return roster.Teams, err
 }
 
 // enrolled is what an import did, or would do if its Files were sent again.
 type enrolled struct {
-	service.ContestImport
+	contests.ContestImport
 	Files []carriedFile
 }
 
@@ -83,14 +84,14 @@ func (p *Pages) enrolling(refused shower, act func(*route.Request) (enrolled, er
 }
 
 // sentFiles are those that a form's reader chose or pasted, or that a preview carried.
-func sentFiles(r *route.Request) (files []service.ContestFile, previewed bool, err error) {
+func sentFiles(r *route.Request) (files []contests.ContestFile, previewed bool, err error) {
 	names, carried := formValues(r, "carried-name"), formValues(r, "carried")
 	for i := range min(len(names), len(carried)) {
 		data, err := base64.RawURLEncoding.DecodeString(carried[i])
 		if err != nil {
 			return nil, false, service.Errorf(service.Malformed, "The form holds no file.")
 		}
-		files = append(files, service.ContestFile{Name: names[i], Data: data})
+		files = append(files, contests.ContestFile{Name: names[i], Data: data})
 	}
 	for _, header := range chosenFiles(r) {
 		file, err := header.Open()
@@ -101,10 +102,10 @@ func sentFiles(r *route.Request) (files []service.ContestFile, previewed bool, e
 		if err = errors.Join(err, file.Close()); err != nil {
 			return nil, false, err
 		}
-		files = append(files, service.ContestFile{Name: header.Filename, Data: data})
+		files = append(files, contests.ContestFile{Name: header.Filename, Data: data})
 	}
 	if pasted := r.FormValue("text"); strings.TrimSpace(pasted) != "" {
-		files = append(files, service.ContestFile{Data: []byte(pasted)})
+		files = append(files, contests.ContestFile{Data: []byte(pasted)})
 	}
 	if len(files) == 0 {
 		err = service.Errorf(service.Invalid, "The form holds no file.")
@@ -142,16 +143,16 @@ func (p *Pages) setMember(r *route.Request) (string, error) {
 	if r.FormValue("remove") != "" {
 		return next, p.service.RemoveContestMember(r.Scope(), r.Caller, contestID(r), name)
 	}
-	change := service.MemberChange{Role: service.ContestRole(r.FormValue("role")), Team: r.FormValue("team")}
+	change := contests.MemberChange{Role: contests.ContestRole(r.FormValue("role")), Team: r.FormValue("team")}
 	if r.Context().PostArgs().Has("address") {
 		change.Address = new(formLine(r, "address"))
 	}
 	return next, p.service.SetContestMember(r.Scope(), r.Caller, contestID(r), name, change)
 }
 
-func (p *Pages) team(r *route.Request, c service.Contest) (any, error) {
+func (p *Pages) team(r *route.Request, c contests.Contest) (any, error) {
 	roster, err := p.service.ContestRoster(r.Caller, c.ID)
-	if i := slices.IndexFunc(roster.Teams, func(t service.ContestTeam) bool { return t.ID == r.Params("team") }); i >= 0 {
+	if i := slices.IndexFunc(roster.Teams, func(t contests.ContestTeam) bool { return t.ID == r.Params("team") }); i >= 0 {
 		return roster.Teams[i], nil
 	}
 	return nil, cmp.Or[error](err, fiber.ErrNotFound)
@@ -164,7 +165,7 @@ func (p *Pages) changeTeam(r *route.Request) (string, error) {
 			categories = append(categories, name)
 		}
 	}
-	change := service.TeamChange{
+	change := contests.TeamChange{
 		Name: new(formLine(r, "name")), Organization: new(formLine(r, "organization")), Seat: new(formLine(r, "seat")),
 		Categories: &categories, Hidden: new(r.FormValue("hidden") != ""),
 	}

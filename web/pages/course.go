@@ -6,10 +6,11 @@ import (
 
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/school"
 )
 
 // allCourses is as many as a menu offers.
-var allCourses = service.CourseQuery{Page: service.Page{Limit: 200}}
+var allCourses = school.CourseQuery{Page: service.Page{Limit: 200}}
 
 func (p *Pages) courseRoutes() []route.Route {
 	list, members, settings := shower(p.courses), shower(p.courseMembers), shower(p.courseSettings)
@@ -39,13 +40,13 @@ func courseID(r *route.Request) uint64 {
 }
 
 type coursesPage struct {
-	service.CourseList
+	school.CourseList
 	Archived bool
 	Pager    pager
 }
 
 func (p *Pages) courses(r *route.Request, refusal error) error {
-	q := service.CourseQuery{Archived: r.Query("archived") != "", Page: askedPage(r, pageSize)}
+	q := school.CourseQuery{Archived: r.Query("archived") != "", Page: askedPage(r, pageSize)}
 	list, err := p.service.Courses(r.Caller, q)
 	if err != nil {
 		return err
@@ -54,7 +55,7 @@ func (p *Pages) courses(r *route.Request, refusal error) error {
 }
 
 func (p *Pages) createCourse(r *route.Request) (string, error) {
-	course, err := p.service.CreateCourse(r.Scope(), r.Caller, service.NewCourse{Name: formLine(r, "name"), Term: formLine(r, "term"), Zone: formLine(r, "zone")})
+	course, err := p.service.CreateCourse(r.Scope(), r.Caller, school.NewCourse{Name: formLine(r, "name"), Term: formLine(r, "term"), Zone: formLine(r, "zone")})
 	return coursePath(course.ID), err
 }
 
@@ -65,11 +66,11 @@ func (p *Pages) joinCourse(r *route.Request) (string, error) {
 
 // coursePage serves each of a course's tabs.
 type coursePage struct {
-	Course      service.Course
-	Assignments []service.Assignment
+	Course      school.Course
+	Assignments []school.Assignment
 	Members     []service.Person
 	// Others are the teacher's other courses.
-	Others []service.Course
+	Others []school.Course
 	Server string
 	Pager  pager
 }
@@ -79,7 +80,7 @@ func (p *Pages) course(r *route.Request) error {
 	if err != nil {
 		return err
 	}
-	list, err := p.service.Assignments(r.Caller, service.AssignmentQuery{Course: course.ID, Page: askedPage(r, pageSize)})
+	list, err := p.service.Assignments(r.Caller, school.AssignmentQuery{Course: course.ID, Page: askedPage(r, pageSize)})
 	if err != nil {
 		return err
 	}
@@ -97,13 +98,13 @@ func (p *Pages) courseMembers(r *route.Request, refusal error) (err error) {
 	}
 	// Last term's class is usually archived by the time that it is wanted.
 	for _, archived := range []bool{false, true} {
-		others, err := p.service.Courses(r.Caller, service.CourseQuery{Archived: archived, Page: allCourses.Page})
+		others, err := p.service.Courses(r.Caller, school.CourseQuery{Archived: archived, Page: allCourses.Page})
 		if err != nil {
 			return err
 		}
 		page.Others = append(page.Others, others.Courses...)
 	}
-	page.Others = slices.DeleteFunc(page.Others, func(c service.Course) bool { return c.ID == page.Course.ID || c.Members == 0 })
+	page.Others = slices.DeleteFunc(page.Others, func(c school.Course) bool { return c.ID == page.Course.ID || c.Members == 0 })
 	page.Members, page.Pager = list.Members, sizedPager(classSize, pageNumber(r), list.Total, membersPath(r))
 	return p.show(r, "course-members", page, refusal)
 }
@@ -111,7 +112,7 @@ func (p *Pages) courseMembers(r *route.Request, refusal error) (err error) {
 func membersPath(r *route.Request) string { return coursePath(courseID(r)) + "/members" }
 
 func (p *Pages) enrol(r *route.Request) (string, error) {
-	_, err := p.service.Enrol(r.Scope(), r.Caller, courseID(r), service.Enrolment{Names: formNames(r, "names"), FromCourse: formID(r, "from")})
+	_, err := p.service.Enrol(r.Scope(), r.Caller, courseID(r), school.Enrolment{Names: formNames(r, "names"), FromCourse: formID(r, "from")})
 	return done(membersPath(r), "saved"), err
 }
 
@@ -120,7 +121,7 @@ func (p *Pages) removeMember(r *route.Request) (string, error) {
 }
 
 func (p *Pages) switchJoining(r *route.Request) (string, error) {
-	_, err := p.service.UpdateCourse(r.Scope(), r.Caller, courseID(r), service.CourseChange{Joinable: new(r.FormValue("joinable") == "true")})
+	_, err := p.service.UpdateCourse(r.Scope(), r.Caller, courseID(r), school.CourseChange{Joinable: new(r.FormValue("joinable") == "true")})
 	return membersPath(r), err
 }
 
@@ -133,7 +134,7 @@ func (p *Pages) courseSettings(r *route.Request, refusal error) error {
 }
 
 func (p *Pages) updateCourse(r *route.Request) (string, error) {
-	course, err := p.service.UpdateCourse(r.Scope(), r.Caller, courseID(r), service.CourseChange{
+	course, err := p.service.UpdateCourse(r.Scope(), r.Caller, courseID(r), school.CourseChange{
 		Name: new(formLine(r, "name")), Term: new(formLine(r, "term")), Zone: new(formLine(r, "zone")), Teachers: formNames(r, "teachers"),
 	})
 	if !course.Teaches {
@@ -143,7 +144,7 @@ func (p *Pages) updateCourse(r *route.Request) (string, error) {
 }
 
 func (p *Pages) archiveCourse(r *route.Request) (string, error) {
-	course, err := p.service.UpdateCourse(r.Scope(), r.Caller, courseID(r), service.CourseChange{Archived: new(r.FormValue("archived") == "true")})
+	course, err := p.service.UpdateCourse(r.Scope(), r.Caller, courseID(r), school.CourseChange{Archived: new(r.FormValue("archived") == "true")})
 	return coursePath(course.ID), err
 }
 
@@ -152,7 +153,7 @@ func (p *Pages) copyCourse(r *route.Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	course, err := p.service.CreateCourse(r.Scope(), r.Caller, service.NewCourse{
+	course, err := p.service.CreateCourse(r.Scope(), r.Caller, school.NewCourse{
 		Name: formLine(r, "next-name"), Term: formLine(r, "next-term"), CopyOf: courseID(r), ShiftDays: days,
 	})
 	return done(coursePath(course.ID), "copied"), err

@@ -10,6 +10,7 @@ import (
 	"gavel/store"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/school"
 )
 
 // classSize is the length of a page of pupils, so that a whole class fits on one.
@@ -22,9 +23,9 @@ type liveBook struct {
 	Pager pager
 }
 
-func gradebookQuery(r *route.Request) service.GradebookQuery {
+func gradebookQuery(r *route.Request) school.GradebookQuery {
 	seen, _ := strconv.ParseUint(r.Query("seen"), 10, 64)
-	return service.GradebookQuery{Seen: seen, Page: askedPage(r, classSize)}
+	return school.GradebookQuery{Seen: seen, Page: askedPage(r, classSize)}
 }
 
 func newLiveBook(r *route.Request, total int, version uint64) liveBook {
@@ -40,7 +41,7 @@ func (p *Pages) gradebook(r *route.Request) error {
 		return err
 	}
 	return p.render(r, "assignment-gradebook", struct {
-		service.Gradebook
+		school.Gradebook
 		liveBook
 	}{book, newLiveBook(r, book.Total, book.Version)})
 }
@@ -51,7 +52,7 @@ func (p *Pages) courseGradebook(r *route.Request) error {
 		return err
 	}
 	return p.render(r, "course-gradebook", struct {
-		service.CourseGradebook
+		school.CourseGradebook
 		liveBook
 	}{book, newLiveBook(r, book.Total, book.Version)})
 }
@@ -80,7 +81,7 @@ func (g *grid) blank() { g.WriteString(`<td><span class="cell">·</span></td>`) 
 func (g *grid) html() template.HTML { return template.HTML(g.String()) } //nolint:gosec // cell escapes its values.
 
 // gradeCells leads each of a pupil's marks to its code, or without any to the pupil's page.
-func gradeCells(grades []service.Grade, columns []service.ProblemProgress, pupil, late string) template.HTML {
+func gradeCells(grades []school.Grade, columns []school.ProblemProgress, pupil, late string) template.HTML {
 	var row grid
 	for i, g := range grades {
 		class, path, text, remarks := tone(g.Score, columns[i].Points), pupil, number(g.Score), []string{}
@@ -112,7 +113,7 @@ func gradeCells(grades []service.Grade, columns []service.ProblemProgress, pupil
 	return row.html()
 }
 
-func termCells(pupil service.CourseRow, columns []service.GradedAssignment) template.HTML {
+func termCells(pupil school.CourseRow, columns []school.GradedAssignment) template.HTML {
 	var row grid
 	for i, score := range pupil.Scores {
 		if score == nil {
@@ -130,7 +131,7 @@ func pupilPath(assignment uint64, name string) string {
 
 // assignmentPupilPage has the assignment with one pupil's dates and marks.
 type assignmentPupilPage struct {
-	service.Assignment
+	school.Assignment
 	Pupil       service.Person
 	Path        string
 	Submissions []service.Submission

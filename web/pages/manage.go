@@ -5,17 +5,18 @@ import (
 
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/authoring"
 )
 
 func (p *Pages) importForm(r *route.Request) error {
-	return p.render(r, "import", service.ImportReport{})
+	return p.render(r, "import", authoring.ImportReport{})
 }
 
 func (p *Pages) importProblems(r *route.Request) error {
 	name, file, err := r.Upload()
-	var report service.ImportReport
+	var report authoring.ImportReport
 	if err == nil {
-		report, err = p.service.Import(r.Scope(), r.Caller, name, file, service.ImportOptions{Publish: r.Query("publish") != ""})
+		report, err = p.service.Import(r.Scope(), r.Caller, name, file, authoring.ImportOptions{Publish: r.Query("publish") != ""})
 	}
 	// With nothing imported, the error only repeats the list of what was skipped.
 	if err != nil && (len(report.Skipped) == 0 || route.Explain(err).Reason != string(service.Invalid)) {

@@ -11,13 +11,14 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"gavel/web/app"
 	"gavel/web/route"
 	"gavel/web/service"
 )
 
 // Pages serves the site.
 type Pages struct {
-	service    *service.Service
+	service    app.App
 	statements statements
 	refusals   memo[refusalKey, []byte]
 	frames     memo[frameKey, []piece]
@@ -25,7 +26,7 @@ type Pages struct {
 }
 
 // New is quick: templates and translations are read when they are first needed.
-func New(s *service.Service) *Pages { return &Pages{service: s} }
+func New(s app.App) *Pages { return &Pages{service: s} }
 
 const get, post = http.MethodGet, http.MethodPost
 

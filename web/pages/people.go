@@ -8,6 +8,7 @@ import (
 	"gavel/store"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/school"
 )
 
 func (p *Pages) peopleRoutes() []route.Route {
@@ -34,7 +35,7 @@ type personPage struct {
 	User        service.User
 	Own         bool
 	Progress    service.Progress
-	Assignments []service.Assignment
+	Assignments []school.Assignment
 	Submissions []service.Submission
 	Sessions    []service.SignedIn
 }
@@ -53,7 +54,7 @@ func (p *Pages) progress(r *route.Request) error {
 	if page.Progress, err = p.service.Progress(r.Caller, name, service.Page{Limit: classSize}); err != nil {
 		return err
 	}
-	assignments, err := p.service.Assignments(r.Caller, service.AssignmentQuery{User: name})
+	assignments, err := p.service.Assignments(r.Caller, school.AssignmentQuery{User: name})
 	if err != nil {
 		return err
 	}
@@ -131,7 +132,7 @@ func (p *Pages) register(r *route.Request) (string, error) {
 	if r.FormValue("password") != r.FormValue("again") {
 		return "", mistake(r, "mismatch")
 	}
-	session, err := p.service.Register(r.Scope(), r.Caller, service.Registration{
+	session, err := p.service.Register(r.Scope(), r.Caller, school.Registration{
 		Code: r.FormValue("code"), Name: r.FormValue("name"), DisplayName: r.FormValue("display"), Password: r.FormValue("password"),
 	})
 	if err == nil {

@@ -17,6 +17,7 @@ import (
 	"gavel/judge/statement"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/school"
 )
 
 type problemPage struct {
@@ -27,7 +28,7 @@ type problemPage struct {
 	Form     submitForm
 	// Within is the assignment or contest that the page is part of.
 	Within     *link
-	Assignment *service.Assignment
+	Assignment *school.Assignment
 }
 
 // link is a text that leads somewhere.

@@ -10,6 +10,7 @@ import (
 
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/school"
 	"gavel/web/sheet"
 )
 
@@ -23,13 +24,13 @@ func (p *Pages) rosterRoutes() []route.Route {
 }
 
 type rosterPage struct {
-	service.RosterOptions
+	school.RosterOptions
 	CourseName string
 	// Text is what was pasted. File is an upload in base64, kept in the form from the preview on.
 	Text, File, FileName string
 	Key                  string
-	Preview              service.Roster
-	Recent               []service.RosterImport
+	Preview              school.Roster
+	Recent               []school.RosterImport
 }
 
 func coursePathOr(course uint64, otherwise string) string {
@@ -78,7 +79,7 @@ func (p *Pages) sendRoster(r *route.Request) error {
 		options.Encoding = "" // what is pasted is Unicode
 	}
 	if r.Caller.Key != "" {
-		var started service.RosterImport
+		var started school.RosterImport
 		if started, err = p.service.ImportRoster(r.Scope(), r.Caller, table, options); err == nil {
 			return seeOther(r, "/rosters/"+started.ID)
 		}
@@ -115,7 +116,7 @@ func (p *rosterPage) readTable(r *route.Request) (table []byte, err error) {
 }
 
 type rosterImportPage struct {
-	service.RosterImport
+	school.RosterImport
 	Back string
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/school"
 )
 
 func (p *Pages) similarityRoutes() []route.Route {
@@ -19,7 +20,7 @@ func (p *Pages) similarityRoutes() []route.Route {
 }
 
 type similarityPage struct {
-	service.Similarity
+	school.Similarity
 	Path  string
 	Pager pager
 }
@@ -58,7 +59,7 @@ func (p *Pages) steerSimilarity(r *route.Request) error {
 }
 
 type pairPage struct {
-	service.SimilarPair
+	school.SimilarPair
 	Path string
 	// Listings has each side's files.
 	Listings [][]template.HTML

@@ -13,6 +13,7 @@ import (
 	"gavel/judge/verdict"
 	"gavel/web/route"
 	"gavel/web/service"
+	"gavel/web/service/school"
 )
 
 var verdicts = []verdict.Verdict{
@@ -77,7 +78,7 @@ type submissionPage struct {
 	Marks    []lineMark
 	// Back is the problem's page, within the submission's event.
 	Back   string
-	Review service.Review
+	Review school.Review
 }
 
 // Unfinished reports whether the page will change.
@@ -100,9 +101,9 @@ func (s submissionPage) Failure() *verdict.Test {
 }
 
 // Graded is the problem with its author's mark, if the submission is for an assignment.
-func (s submissionPage) Graded() *service.AssignedProblem {
+func (s submissionPage) Graded() *school.AssignedProblem {
 	if a := s.Review.Assignment; a != nil {
-		if i := slices.IndexFunc(a.Problems, func(p service.AssignedProblem) bool { return p.ID == s.Problem }); i >= 0 {
+		if i := slices.IndexFunc(a.Problems, func(p school.AssignedProblem) bool { return p.ID == s.Problem }); i >= 0 {
 			return &a.Problems[i]
 		}
 	}

@@ -15,15 +15,16 @@ import (
 // minOwnPassword is the shortest password that users may choose for themselves.
 const minOwnPassword = 6
 
-func checkOwnPassword(password string) error {
+// CheckOwnPassword refuses a password that is too short for users to choose.
+func CheckOwnPassword(password string) error {
 	if utf8.RuneCountInString(password) < minOwnPassword {
 		return Errorf(Invalid, "Choose a password of at least %d characters.", minOwnPassword)
 	}
 	return nil
 }
 
-// pupilOrSelf finds the caller's own account, also for an empty name, or one that it manages.
-func (s *Service) pupilOrSelf(c Caller, name string) (*store.User, error) {
+// PupilOrSelf finds the caller's own account, also for an empty name, or one that it manages.
+func (s *Core) PupilOrSelf(c Caller, name string) (*store.User, error) {
 	if err := c.MustBeSignedIn(); err != nil {
 		return nil, err
 	}
@@ -35,13 +36,13 @@ func (s *Service) pupilOrSelf(c Caller, name string) (*store.User, error) {
 
 // managedAccount finds one of a teacher's pupils, or for an admin any account.
 func (s *Service) managedAccount(c Caller, name string) (*store.User, error) {
-	if err := c.mustBeTeacher(); err != nil {
+	if err := c.MustBeTeacher(); err != nil {
 		return nil, err
 	}
-	if user := s.store.UserNamed(name); user != nil && s.managesAccount(c, user) {
+	if user := s.store.UserNamed(name); user != nil && s.core.ManagesAccount(c, user) {
 		return user, nil
 	}
-	return nil, missing("user", name)
+	return nil, Missing("user", name)
 }
 
 // NewPassword is an account's password after a reset. It is shown this once.
@@ -57,15 +58,15 @@ func (s *Service) ResetPassword(ctx context.Context, c Caller, name string) (New
 	if err != nil {
 		return NewPassword{}, err
 	}
-	if err := s.mustGainNoPlace(c, user); err != nil {
+	if err := s.contests.MustGainNoPlace(c, user); err != nil {
 		return NewPassword{}, err
 	}
-	password := newPassword()
-	hash, err := s.newPasswordHash(ctx, password)
+	password := RandomPassword()
+	hash, err := s.core.NewPasswordHash(ctx, password)
 	if err != nil {
 		return NewPassword{}, err
 	}
-	err = s.change(ctx, c, "user.reset-password", user.Name, "", func(st *store.Store) error { return resetPassword(st, user.ID, hash, c.Credential) })
+	err = s.core.Change(ctx, c, "user.reset-password", user.Name, "", func(st *store.Store) error { return resetPassword(st, user.ID, hash, c.Credential) })
 	return NewPassword{Person{user.Name, user.DisplayName}, password}, err
 }
 
@@ -73,10 +74,10 @@ func (s *Service) ResetPassword(ctx context.Context, c Caller, name string) (New
 func ResetPasswordIn(st *store.Store, name string) (NewPassword, error) {
 	user := st.UserNamed(name)
 	if user == nil {
-		return NewPassword{}, missing("user", name)
+		return NewPassword{}, Missing("user", name)
 	}
-	password := newPassword()
-	if err := resetPassword(st.Audited(Local().did("user.reset-password", user.Name, "")), user.ID, hashPassword(password), ""); err != nil {
+	password := RandomPassword()
+	if err := resetPassword(st.Audited(Local().Did("user.reset-password", user.Name, "")), user.ID, hashPassword(password), ""); err != nil {
 		return NewPassword{}, err
 	}
 	return NewPassword{Person{user.Name, user.DisplayName}, password}, nil
@@ -96,7 +97,7 @@ type PasswordChange struct {
 
 // ChangePassword sets the caller's own password, and ends its other sessions.
 func (s *Service) ChangePassword(ctx context.Context, c Caller, change PasswordChange) error {
-	if err := cmp.Or(c.MustBeSignedIn(), checkOwnPassword(change.New)); err != nil {
+	if err := cmp.Or(c.MustBeSignedIn(), CheckOwnPassword(change.New)); err != nil {
 		return err
 	}
 	if err := s.checkPassword(ctx, c, c.User, change.Old); err != nil {
@@ -105,18 +106,18 @@ func (s *Service) ChangePassword(ctx context.Context, c Caller, change PasswordC
 		}
 		return err
 	}
-	hash, err := s.newPasswordHash(ctx, change.New)
+	hash, err := s.core.NewPasswordHash(ctx, change.New)
 	if err != nil {
 		return err
 	}
-	return s.writing(ctx, func() error {
+	return s.core.Writing(ctx, func() error {
 		_, err := s.store.UpdateUser(c.User.ID, func(u *store.User) { u.PasswordHash = hash }, sessionsBut(c.Credential))
 		return err
 	})
 }
 
-// endSessions spares the session with the id keep.
-func (s *Service) endSessions(ctx context.Context, st *store.Store, user uint64, keep string) error {
+// EndSessions spares the session with the id keep.
+func (s *Core) EndSessions(ctx context.Context, st *store.Store, user uint64, keep string) error {
 	return s.revoke(ctx, st, func(other store.Credential) bool { return other.User == user && sessionsBut(keep)(other) })
 }
 
@@ -141,27 +142,36 @@ type SessionList struct {
 
 // Sessions lists where the caller, or one of its pupils, is signed in.
 func (s *Service) Sessions(c Caller, name string) (SessionList, error) {
-	user, err := s.pupilOrSelf(c, name)
+	user, err := s.core.PupilOrSelf(c, name)
 	if err != nil {
 		return SessionList{}, err
 	}
-	return SessionList{mapped(s.credentials(user.ID, true), func(session store.Credential) SignedIn {
+	return SessionList{Mapped(s.credentials(user.ID, true), func(session store.Credential) SignedIn {
 		return SignedIn{session.ID, session.Created, session.Address, session.ID == c.Credential}
 	})}, nil
 }
 
 // EndSession signs the caller, or one of its pupils, out of one browser, or with an empty id out of all but the caller's own.
 func (s *Service) EndSession(ctx context.Context, c Caller, name, id string) error {
-	user, err := s.pupilOrSelf(c, name)
+	user, err := s.core.PupilOrSelf(c, name)
 	if err != nil {
 		return err
 	}
-	st := s.auditedIf(user.ID != c.User.ID, c.did("user.sign-out", user.Name, id))
+	st := s.auditedIf(user.ID != c.User.ID, c.Did("user.sign-out", user.Name, id))
 	switch {
 	case id == "":
-		return s.endSessions(ctx, st, user.ID, c.Credential)
+		return s.core.EndSessions(ctx, st, user.ID, c.Credential)
 	case slices.ContainsFunc(s.credentials(user.ID, true), func(session store.Credential) bool { return session.ID == id }):
 		return s.revoke(ctx, st, func(other store.Credential) bool { return other.ID == id })
 	}
-	return missing("session", id)
+	return Missing("session", id)
+}
+
+// Account returns the caller's own account, for an empty name too, or one that it manages.
+func (s *Service) Account(c Caller, name string) (User, error) {
+	user, err := s.core.PupilOrSelf(c, name)
+	if err != nil {
+		return User{}, err
+	}
+	return userView(user), nil
 }

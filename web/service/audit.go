@@ -10,9 +10,9 @@ import (
 	"gavel/store"
 )
 
-// change is writing, with an entry in the audit log if it succeeds. write must use the store that it is given.
-func (s *Service) change(ctx context.Context, c Caller, action, subject, detail string, write func(*store.Store) error) error {
-	return s.writing(ctx, func() error { return write(s.store.Audited(c.did(action, subject, detail))) })
+// Change is writing, with an entry in the audit log if it succeeds. write must use the store that it is given.
+func (s *Core) Change(ctx context.Context, c Caller, action, subject, detail string, write func(*store.Store) error) error {
+	return s.Writing(ctx, func() error { return write(s.store.Audited(c.Did(action, subject, detail))) })
 }
 
 // auditedIf is the store for a change that only sometimes belongs in the audit log.
@@ -30,7 +30,8 @@ func audit(st *store.Store, entry store.AuditEntry) {
 	}
 }
 
-func (c Caller) did(action, subject, detail string) store.AuditEntry {
+// Did is the audit log's entry for an act of the caller's.
+func (c Caller) Did(action, subject, detail string) store.AuditEntry {
 	return store.AuditEntry{
 		Time: time.Now(), User: c.User.Name, Address: c.Address,
 		Action: action, Subject: fmt.Sprintf("%.200s", subject), Detail: fmt.Sprintf("%.2000s", detail),
@@ -48,12 +49,12 @@ func (s *Service) AuditLog(c Caller, page Page) (log AuditLog, err error) {
 	if err := c.mustBeAdmin(); err != nil {
 		return log, err
 	}
-	log.Entries, log.Total, err = s.store.AuditLog(max(page.Offset, 0), page.size())
+	log.Entries, log.Total, err = s.store.AuditLog(max(page.Offset, 0), page.Size())
 	return log, err
 }
 
-// asJSON words a change for the log.
-func asJSON(change any) string {
+// AsJSON words a change for the log.
+func AsJSON(change any) string {
 	text, _ := json.Marshal(change) // it came as JSON or from a form
 	return string(text)
 }

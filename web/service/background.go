@@ -5,20 +5,22 @@ import (
 	"time"
 )
 
-// bell wakes a background loop. Rings that come while it is busy count as one.
-type bell chan struct{}
+// Bell wakes a background loop. Rings that come while it is busy count as one.
+type Bell chan struct{}
 
-func newBell() bell { return make(bell, 1) }
+// NewBell has not been rung.
+func NewBell() Bell { return make(Bell, 1) }
 
-func (b bell) ring() {
+// Ring never waits.
+func (b Bell) Ring() {
 	select {
 	case b <- struct{}{}:
 	default:
 	}
 }
 
-// idle is a background loop's wait between rounds. retry is nil unless the last round failed.
-func idle(ctx context.Context, woken <-chan struct{}, retry <-chan time.Time) {
+// Idle is a background loop's wait between rounds. retry is nil unless the last round failed.
+func Idle(ctx context.Context, woken <-chan struct{}, retry <-chan time.Time) {
 	select {
 	case <-ctx.Done():
 	case <-woken:

@@ -1,7 +1,9 @@
 package service
 
 import (
+	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"time"
 
@@ -48,17 +50,17 @@ func (b backlog) Lease(id uint64) (queue.Lease, error) {
 	if err != nil {
 		return lease, err
 	}
-	if b.isHeld(sub) {
+	if b.contests.Holds(sub) {
 		return lease, queue.ErrGone // its entry stays, and is queued again on release
 	}
-	if lease.Problem, lease.Source, err = b.storedWork(sub, p.Version); err == nil {
+	if lease.Problem, lease.Source, err = b.core.StoredWork(sub, p.Version); err == nil {
 		lease.Unchanged, err = b.store.Verify(lease.Problem.Files())
 	}
 	return lease, err
 }
 
-// storedWork loads a submission's source, and a version of its problem as its event judges it.
-func (s *Service) storedWork(sub store.Submission, version uint64) (*problem.Problem, judge.Source, error) {
+// StoredWork loads a submission's source, and a version of its problem as its event judges it.
+func (s *Core) StoredWork(sub store.Submission, version uint64) (*problem.Problem, judge.Source, error) {
 	stored, sourceErr := s.store.Source(sub.ID)
 	source := judge.Source{Language: sub.Language, Fallbacks: stored.Fallbacks, Entry: stored.Entry}
 	for _, f := range stored.Files {
@@ -81,7 +83,7 @@ func (b backlog) Finish(lease queue.Lease, result verdict.Result) error {
 		b.tellSteward(sub)
 	}
 	if lease.Attempt != 0 {
-		b.jobChanged.ring()
+		b.jobChanged.Ring()
 	}
 	return nil
 }
@@ -91,6 +93,17 @@ func (b backlog) SetDeaths(id uint64, deaths int) error { return b.store.SetDeat
 func orGone(err error) error {
 	if errors.Is(err, store.ErrNotFound) {
 		return queue.ErrGone
+	}
+	return err
+}
+
+// Requeue hands the queue the stored entries of problems that are held no longer.
+func (s *Core) Requeue(ctx context.Context, problems []string) error {
+	entries, err := s.store.Queue()
+	for _, e := range entries {
+		if slices.Contains(problems, e.Problem) {
+			s.queue.Add(context.WithoutCancel(ctx), s.queueEntry(e))
+		}
 	}
 	return err
 }

@@ -82,7 +82,7 @@ func (s *Service) IdentifyPassword(ctx context.Context, c *Caller, name, passwor
 		}
 		s.basic.remember(key, proof, time.Now())
 	}
-	if err := s.takeSeat(user, ""); err != nil {
+	if err := s.homework.TakeSeat(user, ""); err != nil {
 		return err
 	}
 	c.User = user

@@ -10,9 +10,9 @@ import (
 	"gavel/admit"
 )
 
-// inBatch runs one step of background work in the batch class, holding a permit
+// InBatch runs one step of background work in the batch class, holding a permit
 // of one bulkhead. It waits out an overload, and gives up only when ctx ends.
-func (s *Service) inBatch(ctx context.Context, route string, needs admit.Resource, step func() error) error {
+func (s *Core) InBatch(ctx context.Context, route string, needs admit.Resource, step func() error) error {
 	request := admit.Request{
 		Subject: admit.Subject{Role: admit.ServiceRole, Route: route},
 		Class:   admit.Batch, Kind: admit.Write, Needs: needs, Cost: 1,
@@ -25,21 +25,21 @@ func (s *Service) inBatch(ctx context.Context, route string, needs admit.Resourc
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(jobRetry):
+		case <-time.After(JobRetry):
 		}
 	}
 	return ctx.Err()
 }
 
-// hashAll hashes passwords on every core, and calls onEach after each. It asks
+// HashAll hashes passwords on every core, and calls onEach after each. It asks
 // anew for each permit, so whoever signs in meanwhile waits for one hash at most.
-func (s *Service) hashAll(ctx context.Context, passwords []string, onEach func()) ([]string, error) {
+func (s *Core) HashAll(ctx context.Context, passwords []string, onEach func()) ([]string, error) {
 	hashes := make([]string, len(passwords))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, password := range passwords {
 		workers.Go(func() error {
-			return s.inBatch(ctx, "hash", admit.Hashing, func() error {
+			return s.InBatch(ctx, "hash", admit.Hashing, func() error {
 				hashes[i] = hashPassword(password)
 				onEach()
 				return nil

@@ -50,14 +50,16 @@ func (c Caller) mustBeAdmin() error {
 	return &Error{Forbidden, "Only an admin may do this."}
 }
 
-func (c Caller) mustBeTeacher() error {
+// MustBeTeacher returns an error for all but teachers and admins.
+func (c Caller) MustBeTeacher() error {
 	if err := c.MustBeSignedIn(); err != nil || c.IsTeacher() {
 		return err
 	}
 	return &Error{Forbidden, "Only a teacher or an admin may do this."}
 }
 
-func (c Caller) actsFor(user uint64) bool { return c.IsAdmin() || c.User != nil && c.User.ID == user }
+// ActsFor reports whether the caller is that user or an admin.
+func (c Caller) ActsFor(user uint64) bool { return c.IsAdmin() || c.User != nil && c.User.ID == user }
 
 // tenant is the share that the caller's practice work counts under. Empty is the common one.
 func (c Caller) tenant() string {
@@ -79,7 +81,7 @@ func (s *Service) IdentifySecret(c *Caller, secret string) error {
 		return &Error{Unauthenticated, "The token is unknown, or has been revoked."}
 	}
 	user := s.store.User(credential.User)
-	if err := s.takeSeat(user, credential.Device); err != nil {
+	if err := s.homework.TakeSeat(user, credential.Device); err != nil {
 		return err
 	}
 	c.User, c.Credential = user, credential.ID

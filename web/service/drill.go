@@ -39,8 +39,8 @@ func (s *Service) Vitals() (admit.Stats, []admit.TenantStats) {
 // It is for the drill's scratch server: no setting or route leads here.
 func (s *Service) SlowDown(times int) { s.slowness.Store(int64(times - 1)) }
 
-// drag draws out a step that took so long, as SlowDown has asked, and returns its new length.
-func (s *Service) drag(took time.Duration) time.Duration {
+// Drag draws out a step that took so long, as SlowDown has asked, and returns its new length.
+func (s *Core) Drag(took time.Duration) time.Duration {
 	extra := took * time.Duration(s.slowness.Load())
 	time.Sleep(extra)
 	return took + extra

@@ -37,13 +37,23 @@ func Errorf(reason Reason, format string, args ...any) error {
 	return &Error{reason, fmt.Sprintf(format, args...)}
 }
 
-func missing(what string, id any) error {
+// Missing is the error for a thing that does not exist, or that the caller may not know of.
+func Missing(what string, id any) error {
 	return Errorf(NotFound, "There is no %s \"%.100s\".", what, fmt.Sprint(id))
 }
 
-func invalid(cause error) error { return &Error{Invalid, cause.Error()} }
+// AsInvalid passes a cause on to the caller, as a mistake in the request.
+func AsInvalid(cause error) error { return &Error{Invalid, cause.Error()} }
 
 // IsDiskError reports whether err comes from a disk that takes no more.
 func IsDiskError(err error) bool {
 	return errors.Is(err, store.ErrWrite) || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+}
+
+// OrMissing words the store's ErrNotFound for users.
+func OrMissing(err error, what string, id any) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return Missing(what, id)
+	}
+	return err
 }

@@ -2,15 +2,10 @@ package service
 
 import (
 	"context"
-	"time"
 
-	"gavel/admit"
 	"gavel/systemd/doctor"
 	"gavel/systemd/version"
 )
-
-// OpDoctor checks the machine, which takes a compilation in each language.
-var OpDoctor = &Operation{Name: "doctor", BodyLimit: formLimit, Timeout: 10 * time.Minute, Lingers: true, class: admit.Interactive, kind: admit.Write, staff: true}
 
 // About says what is running, and where.
 type About struct {
@@ -41,7 +36,7 @@ func (s *Service) Examine(ctx context.Context, c Caller, checks []string) (docto
 		return doctor.Report{}, err
 	}
 	if err := doctor.Validate(checks); err != nil {
-		return doctor.Report{}, invalid(err)
+		return doctor.Report{}, AsInvalid(err)
 	}
 	if doctor.RunsPrograms(checks) && s.monitor.Snapshot().Paused {
 		return doctor.Report{}, Errorf(Conflict, "Judging is paused, so no program can be tried.")

@@ -11,9 +11,6 @@ import (
 	"gavel/web/judge0/wire"
 )
 
-// OpQueueRuns queues custom runs whose results are kept for a while, as Judge0's submissions are.
-var OpQueueRuns = &Operation{Name: OpRun.Name, BodyLimit: 16 << 20, Timeout: 5 * time.Minute, Lingers: true, class: admit.Interactive, kind: admit.Submit}
-
 // OpenRuns must come before any use of kept runs, and stop before Close.
 func (s *Service) OpenRuns(settings runs.Settings) (stop func(), err error) {
 	s.runs, err = runs.Open(s.store.Dir(), settings, s.judge, s.gate, func(owner uint64) admit.Subject {
@@ -49,7 +46,7 @@ func (s *Service) Workers() Workers {
 
 // mayKeepRuns shuts out whoever sits an exam, since kept runs hold earlier code.
 func (s *Service) mayKeepRuns(c Caller) error {
-	if err := c.MustBeSignedIn(); err != nil || s.access(c).confinedTo == nil {
+	if err := c.MustBeSignedIn(); err != nil || s.core.Access(c).ConfinedTo == nil {
 		return err
 	}
 	return Errorf(Forbidden, "Kept runs are closed to you during the exam.")
@@ -86,7 +83,7 @@ const pollPatience = 10 * time.Millisecond
 func (s *Service) PollRuns(ctx context.Context, c Caller, tokens []string, withRequest bool) ([]*wire.Submission, error) {
 	unfinished := slices.DeleteFunc(slices.Clone(tokens), func(token string) bool {
 		e, kept := s.runs.Find(token)
-		return !kept || !c.actsFor(e.Owner) || e.Status.Final()
+		return !kept || !c.ActsFor(e.Owner) || e.Status.Final()
 	})
 	if len(unfinished) > 0 {
 		brief, cancel := context.WithTimeout(ctx, time.Duration(len(unfinished))*pollPatience)
@@ -106,7 +103,7 @@ func (s *Service) KeptRuns(ctx context.Context, c Caller, tokens []string, withR
 	}
 	visible, size := make([]bool, len(tokens)), int64(0)
 	for i, token := range tokens {
-		if e, kept := s.runs.Find(token); kept && c.actsFor(e.Owner) {
+		if e, kept := s.runs.Find(token); kept && c.ActsFor(e.Owner) {
 			visible[i], size = true, size+e.ReadSize(withRequest)
 		}
 	}
@@ -150,7 +147,7 @@ func (s *Service) DeleteRun(ctx context.Context, c Caller, token string) (*wire.
 	}
 	run := found[0]
 	if run == nil {
-		return nil, missing("run", token)
+		return nil, Missing("run", token)
 	}
 	if !run.Status.Final() {
 		return nil, Errorf(Malformed, "submission cannot be deleted because its status is %d (%s)", run.Status, run.Status)

@@ -14,57 +14,62 @@ const liveWait = 25 * time.Second
 // live wakes the pages that wait for a topic to change. Announcing never waits for a reader.
 type live struct {
 	mu     sync.Mutex
-	topics map[string]liveTopic
+	topics map[string]Topic
 }
 
-type liveTopic struct {
-	version uint64
-	changed chan struct{}
+// Topic is one version of something that pages wait on. Its channel is closed at the next.
+type Topic struct {
+	Version uint64
+	Changed chan struct{}
 }
 
-// topic needs the lock. Versions start at the clock, so those of an earlier process never recur.
-func (l *live) topic(name string) liveTopic {
+// Versions start at the clock, so those of an earlier process never recur.
+func (l *live) topicLocked(name string) Topic {
 	t, ok := l.topics[name]
 	if !ok {
 		if l.topics == nil {
-			l.topics = map[string]liveTopic{}
+			l.topics = map[string]Topic{}
 		}
-		t = liveTopic{uint64(time.Now().UnixMicro()), make(chan struct{})}
+		t = Topic{uint64(time.Now().UnixMicro()), make(chan struct{})}
 		l.topics[name] = t
 	}
 	return t
 }
 
-func (l *live) current(name string) liveTopic {
+// Topic returns a topic's present version.
+func (s *Core) Topic(name string) Topic {
+	l := &s.live
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.topic(name)
+	return l.topicLocked(name)
 }
 
-func (l *live) announce(name string) {
+// Announce wakes all who wait on a topic.
+func (s *Core) Announce(name string) {
+	l := &s.live
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	t := l.topic(name)
-	close(t.changed)
-	l.topics[name] = liveTopic{t.version + 1, make(chan struct{})}
+	t := l.topicLocked(name)
+	close(t.Changed)
+	l.topics[name] = Topic{t.Version + 1, make(chan struct{})}
 }
 
-// await returns a topic's version, after waiting a while if that is the one seen.
+// Await returns a topic's version, after waiting a while if that is the one seen.
 // With no room to wait, it returns at once.
-func (s *Service) await(ctx context.Context, topic string, seen uint64) uint64 {
-	t := s.live.current(topic)
-	if t.version != seen {
-		return t.version
+func (s *Core) Await(ctx context.Context, topic string, seen uint64) uint64 {
+	t := s.Topic(topic)
+	if t.Version != seen {
+		return t.Version
 	}
 	release, err := s.gate.Hold(ctx, admit.Live, 1)
 	if err != nil {
-		return t.version
+		return t.Version
 	}
 	defer release()
 	select {
-	case <-t.changed:
+	case <-t.Changed:
 	case <-ctx.Done():
 	case <-time.After(liveWait):
 	}
-	return s.live.current(topic).version
+	return s.Topic(topic).Version
 }

@@ -33,7 +33,7 @@ func (s *Service) SwitchAdmission(c Caller, change AdmissionChange) error {
 	}
 	if change.Mode != nil {
 		if err := s.gate.SetMode(*change.Mode, *cmp.Or(change.Percent, new(0))); err != nil {
-			return invalid(err)
+			return AsInvalid(err)
 		}
 	} else if change.Percent != nil {
 		return Errorf(Invalid, "A percentage needs its mode.")
@@ -44,7 +44,7 @@ func (s *Service) SwitchAdmission(c Caller, change AdmissionChange) error {
 	if change.Paused != nil {
 		s.gate.SetPaused(*change.Paused)
 	}
-	audit(s.store, c.did("admission.switch", "", asJSON(change)))
+	audit(s.store, c.Did("admission.switch", "", AsJSON(change)))
 	return nil
 }
 

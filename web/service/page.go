@@ -11,23 +11,16 @@ type Page struct {
 	Limit  int `json:"limit"`
 }
 
-func (p Page) size() int {
+// Size is how many items the page may have.
+func (p Page) Size() int {
 	if p.Limit <= 0 {
 		return defaultPage
 	}
 	return min(p.Limit, maxPage)
 }
 
-func paged[T any](items []T, p Page) []T {
+// Paged returns the items on a page.
+func Paged[T any](items []T, p Page) []T {
 	items = items[min(max(p.Offset, 0), len(items)):]
-	return items[:min(p.size(), len(items))]
-}
-
-// mapped is never nil, so that an empty list is [] in JSON.
-func mapped[T, V any](items []T, view func(T) V) []V {
-	views := make([]V, len(items))
-	for i, item := range items {
-		views[i] = view(item)
-	}
-	return views
+	return items[:min(p.Size(), len(items))]
 }

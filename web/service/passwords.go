@@ -25,7 +25,7 @@ const (
 	argonLength    = 32
 	argonHead      = "$argon2id$v=19$m=%d,t=%d,p=1$"
 
-	maxPasswordLength = 256
+	MaxPasswordLength = 256
 )
 
 // hashPassword returns a PHC string, which carries its own parameters.
@@ -53,10 +53,10 @@ func verifyPassword(password, hash string) bool {
 	return err == nil && subtle.ConstantTimeCompare([]byte(hashWith(password, salt, memory, passes)), []byte(hash)) == 1
 }
 
-// newPasswordHash checks and hashes a new password, within the bulkhead for hashing.
-func (s *Service) newPasswordHash(ctx context.Context, password string) (string, error) {
-	if password == "" || utf8.RuneCountInString(password) > maxPasswordLength {
-		return "", Errorf(Invalid, "A password needs 1 to %d characters.", maxPasswordLength)
+// NewPasswordHash checks and hashes a new password, within the bulkhead for hashing.
+func (s *Core) NewPasswordHash(ctx context.Context, password string) (string, error) {
+	if password == "" || utf8.RuneCountInString(password) > MaxPasswordLength {
+		return "", Errorf(Invalid, "A password needs 1 to %d characters.", MaxPasswordLength)
 	}
 	release, err := s.gate.Hold(ctx, admit.Hashing, 1)
 	if err != nil {
@@ -71,7 +71,7 @@ func (s *Service) claimant(name string) *store.User {
 	if user := s.store.UserNamed(name); user != nil {
 		return user
 	}
-	return &store.User{Name: fmt.Sprintf("%.*s", maxNameLength, strings.ToLower(name))}
+	return &store.User{Name: fmt.Sprintf("%.*s", MaxNameLength, strings.ToLower(name))}
 }
 
 var errWrongPassword = &Error{Unauthenticated, "The name or the password is wrong."}
@@ -102,8 +102,8 @@ func knownDevice(device string, user *store.User) string {
 	return device + "." + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 
-// newPassword has 49 bits, in signs that nobody misreads on a slip of paper.
-func newPassword() string {
+// RandomPassword has 49 bits, in signs that nobody misreads on a slip of paper.
+func RandomPassword() string {
 	const signs = "abcdefghjkmnpqrstuvwxyz23456789"
 	password := make([]byte, 10)
 	for i := range password {
@@ -112,3 +112,6 @@ func newPassword() string {
 	}
 	return string(password)
 }
+
+// Slip is what one person needs to sign in. Note is a class, a team or a seat.
+type Slip struct{ Name, DisplayName, Password, Note string }

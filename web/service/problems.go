@@ -28,7 +28,8 @@ type ProblemSummary struct {
 	Solved bool `json:"solved,omitempty"`
 }
 
-func problemSummary(p store.Problem) ProblemSummary {
+// SummaryOf leaves out what depends on the caller.
+func SummaryOf(p store.Problem) ProblemSummary {
 	return ProblemSummary{
 		ID: p.ID, Title: p.Title, Tags: p.Tags, Version: p.Version, Published: p.Published,
 		TimeLimitMS: p.Limits.Time.Milliseconds(), MemoryLimitKB: p.Limits.Memory >> 10,
@@ -94,25 +95,25 @@ func (s *Service) Problems(ctx context.Context, c Caller, q ProblemQuery) (Probl
 		return ProblemList{}, err
 	}
 	s.awaitExamples(ctx)
-	access := s.access(c)
-	list, asOf, err := view(ctx, s, c, problemsTopic, access.audience(), q, func() (ProblemList, error) {
+	access := s.core.Access(c)
+	list, asOf, err := view(ctx, s, c, ProblemsTopic, access.audience(), q, func() (ProblemList, error) {
 		return access.listProblems(q), nil
 	})
 	list.AsOf = asOf
 	if err != nil || s.gate.Degraded() {
 		return list, err
 	}
-	solved, err := s.solved(c, c.User.ID)
+	solved, err := s.core.Solved(c, c.User.ID)
 	for i := range list.Problems {
 		// A contest that lends a problem may be keeping its verdicts secret.
-		if p, _ := s.store.Problem(list.Problems[i].ID); access.practises(&p) {
+		if p, _ := s.store.Problem(list.Problems[i].ID); access.Practises(&p) {
 			list.Problems[i].Solved, list.Problems[i].Tried = solved[p.ID]
 		}
 	}
 	return list, err
 }
 
-func (a *access) listProblems(q ProblemQuery) ProblemList {
+func (a *Access) listProblems(q ProblemQuery) ProblemList {
 	list, all, matches := ProblemList{Problems: []ProblemSummary{}}, a.service.store.Problems(), q.matcher()
 	limit := maxProblemPage
 	if q.Limit > 0 {
@@ -120,7 +121,7 @@ func (a *access) listProblems(q ProblemQuery) ProblemList {
 	}
 	for i := range all {
 		p := &all[i]
-		if !a.reads(p) || q.Managed && !a.caller.manages(p) || !matches(p) {
+		if !a.Reads(p) || q.Managed && !a.caller.Manages(p) || !matches(p) {
 			continue
 		}
 		if list.Total++; list.Total > q.Offset && len(list.Problems) < limit {
@@ -130,9 +131,9 @@ func (a *access) listProblems(q ProblemQuery) ProblemList {
 	return list
 }
 
-func (a *access) summary(p store.Problem) ProblemSummary {
-	summary := problemSummary(p)
-	summary.Managed = a.caller.manages(&p)
+func (a *Access) summary(p store.Problem) ProblemSummary {
+	summary := SummaryOf(p)
+	summary.Managed = a.caller.Manages(&p)
 	return summary
 }
 
@@ -141,7 +142,7 @@ func (s *Service) Problem(ctx context.Context, c Caller, id string) (Problem, er
 	if err := c.MustBeSignedIn(); err != nil {
 		return Problem{}, err
 	}
-	access := s.access(c)
+	access := s.core.Access(c)
 	p, content, err := access.openProblem(ctx, id)
 	if err != nil {
 		return Problem{}, err
@@ -152,9 +153,9 @@ func (s *Service) Problem(ctx context.Context, c Caller, id string) (Problem, er
 			languages = append(languages, l)
 		}
 	}
-	found := Problem{access.summary(p), content, languages, access.confinedTo, content.Includes, p.Number}
+	found := Problem{access.summary(p), content, languages, access.ConfinedTo, content.Includes, p.Number}
 	_, _ = s.store.Verify(publicPart(content).Files()) // to heal what the page shows; a loss raises an alert
-	if !access.seesTests(&p) {
+	if !access.SeesTests(&p) {
 		found.Content = publicPart(content)
 	}
 	return found, nil
@@ -176,15 +177,15 @@ func publicPart(p *problem.Problem) *problem.Problem {
 
 // openProblem loads the current version of a problem that the caller may see,
 // and charges the quota rules that are keyed on it.
-func (a *access) openProblem(ctx context.Context, id string) (store.Problem, *problem.Problem, error) {
+func (a *Access) openProblem(ctx context.Context, id string) (store.Problem, *problem.Problem, error) {
 	s := a.service
 	p, ok := s.store.Problem(id)
 	if !ok {
 		s.awaitExamples(ctx)
 		p, ok = s.store.Problem(id)
 	}
-	if !ok || !a.reads(&p) {
-		return p, nil, missing("problem", id)
+	if !ok || !a.Reads(&p) {
+		return p, nil, Missing("problem", id)
 	}
 	if err := s.gate.ForProblem(ctx, p.ID); err != nil {
 		return p, nil, err
@@ -195,20 +196,48 @@ func (a *access) openProblem(ctx context.Context, id string) (store.Problem, *pr
 
 // Publish shows or hides a problem, for its owner.
 func (s *Service) Publish(ctx context.Context, c Caller, id string, published bool) (ProblemSummary, error) {
-	p, content, err := s.managedContent(c, id)
+	p, content, err := s.core.ManagedContent(c, id)
 	if err == nil && published {
-		err = mustHaveTests(content)
+		err = MustHaveTests(content)
 	}
 	if err != nil {
 		return ProblemSummary{}, err
 	}
-	err = s.change(ctx, c, "problem.publish", id, fmt.Sprint("published: ", published), func(st *store.Store) (err error) {
+	err = s.core.Change(ctx, c, "problem.publish", id, fmt.Sprint("published: ", published), func(st *store.Store) (err error) {
 		p, err = st.SetPublished(id, published)
-		return orMissing(err, "problem", id)
+		return OrMissing(err, "problem", id)
 	})
 	s.gate.ForgetViews()
-	return problemSummary(p), err
+	return SummaryOf(p), err
 }
 
 // Languages lists the installed languages.
 func (s *Service) Languages() []*language.Language { return s.judge.Languages() }
+
+// MustHaveTests refuses a problem fresh from the editor, which any program would pass.
+func MustHaveTests(content *problem.Problem) error {
+	if len(content.Tests.Members) == 0 {
+		return Errorf(Conflict, "The problem has no tests yet.")
+	}
+	return nil
+}
+
+// ManagedContent is ManagedProblem with the current version.
+func (s *Core) ManagedContent(c Caller, id string) (store.Problem, *problem.Problem, error) {
+	entry, err := s.ManagedProblem(c, id)
+	if err != nil {
+		return entry, nil, err
+	}
+	content, err := s.store.Version(id, entry.Version)
+	return entry, content, err
+}
+
+// ExtensionOf takes a language's id or family, and is empty for one that is not installed.
+func (s *Core) ExtensionOf(language string) string {
+	for _, l := range s.judge.Languages() {
+		if (l.ID == language || l.Family == language) && len(l.Extensions) > 0 {
+			return l.Extensions[0]
+		}
+	}
+	return ""
+}

@@ -3,9 +3,7 @@ package service
 import (
 	"slices"
 	"strings"
-	"time"
 
-	"gavel/judge/contest"
 	"gavel/store"
 )
 
@@ -31,39 +29,28 @@ type TagCount struct {
 
 // Progress returns the progress of the caller, if name is empty, or of one of its pupils. The page applies to both lists.
 func (s *Service) Progress(c Caller, name string, page Page) (Progress, error) {
-	user, err := s.pupilOrSelf(c, name)
+	user, err := s.core.PupilOrSelf(c, name)
 	if err != nil {
 		return Progress{}, err
 	}
-	tried, err := s.solved(c, user.ID)
-	access := s.access(c)
+	tried, err := s.core.Solved(c, user.ID)
+	access := s.core.Access(c)
 	solved, unsolved := access.practised(func(p *store.Problem) bool { return tried[p.ID] }), access.practised(func(p *store.Problem) bool {
 		done, begun := tried[p.ID]
 		return begun && !done
 	})
 	summary := func(p *store.Problem) ProblemSummary { return access.summary(*p) }
 	return Progress{
-		Person: s.person(user.ID), Solved: mapped(paged(solved, page), summary), Unsolved: mapped(paged(unsolved, page), summary),
-		SolvedCount: len(solved), UnsolvedCount: len(unsolved), Tags: paged(countTags(solved), Page{}),
+		Person: s.core.Person(user.ID), Solved: Mapped(Paged(solved, page), summary), Unsolved: Mapped(Paged(unsolved, page), summary),
+		SolvedCount: len(solved), UnsolvedCount: len(unsolved), Tags: Paged(countTags(solved), Page{}),
 	}, err
 }
 
-// solved tells of each problem that a user has tried whether it is solved. It leaves
+// Solved tells of each problem that a user has tried whether it is solved. It leaves
 // out those of the user's contests whose results the caller may not know yet.
-func (s *Service) solved(c Caller, user uint64) (map[string]bool, error) {
+func (s *Core) Solved(c Caller, user uint64) (map[string]bool, error) {
 	tried, err := s.store.Solved(user)
-	now := time.Now()
-	for p := range s.plans {
-		if m := p.members[user]; m == nil || m.Team == "" || p.revealed(now) || p.Clock.Phase(now, 0) == contest.Before {
-			continue
-		}
-		if v := p.visitAt(c, now); v.role.SeesThrough() || c.User.ID == user && v.ownSight() >= SeesVerdict {
-			continue
-		}
-		for id := range p.labels {
-			delete(tried, id)
-		}
-	}
+	s.contests.Conceal(c, user, tried)
 	return tried, err
 }
 
@@ -78,15 +65,15 @@ func (s *Service) Tags(c Caller, page Page) (TagList, error) {
 	if err := c.MustBeSignedIn(); err != nil {
 		return TagList{}, err
 	}
-	tags := countTags(s.access(c).practised(func(p *store.Problem) bool { return len(p.Tags) > 0 }))
-	return TagList{paged(tags, page), len(tags)}, nil
+	tags := countTags(s.core.Access(c).practised(func(p *store.Problem) bool { return len(p.Tags) > 0 }))
+	return TagList{Paged(tags, page), len(tags)}, nil
 }
 
 // practised lists the problems that the caller may practise and that keep accepts.
-func (a *access) practised(keep func(*store.Problem) bool) (found []*store.Problem) {
+func (a *Access) practised(keep func(*store.Problem) bool) (found []*store.Problem) {
 	all := a.service.store.Problems()
 	for i := range all {
-		if keep(&all[i]) && a.practises(&all[i]) {
+		if keep(&all[i]) && a.Practises(&all[i]) {
 			found = append(found, &all[i])
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"gavel/admit"
-	"gavel/judge/contest"
 	"gavel/store"
 )
 
@@ -17,8 +16,8 @@ const (
 	// jobWindow is how many of a job's submissions are queued for each slot. It
 	// keeps the slots busy, and a pause prompt.
 	jobWindow = 2
-	// jobRetry is how soon a job that could not advance is tried again.
-	jobRetry = time.Second
+	// JobRetry is how soon a job that could not advance is tried again.
+	JobRetry = time.Second
 	maxJobs  = 100
 )
 
@@ -58,13 +57,11 @@ func jobView(j store.Job) Job {
 
 // Rejudge starts judging a problem's submissions again, for its owner.
 func (s *Service) Rejudge(ctx context.Context, c Caller, problemID string) (Job, error) {
-	if _, err := s.managedProblem(c, problemID); err != nil {
+	if _, err := s.core.ManagedProblem(c, problemID); err != nil {
 		return Job{}, err
 	}
-	for p := range s.plans {
-		if now := time.Now(); p.labels[problemID] != "" && p.Clock.Phase(now, 0) != contest.Before && !p.revealed(now) {
-			return Job{}, Errorf(Conflict, "This problem is in a contest that is under way. Rejudge it there, with a preview.")
-		}
+	if err := s.contests.MustNotBeUnderWay(problemID); err != nil {
+		return Job{}, err
 	}
 	jobs, err := s.Jobs(c)
 	if err != nil {
@@ -90,40 +87,40 @@ func (s *Service) PauseJob(ctx context.Context, c Caller, id uint64, paused bool
 	}
 	detail := fmt.Sprintf("job %d, paused: %t", id, paused)
 	job, err = s.changeJob(ctx, c, "rejudge.pause", job.Problem, detail, func(st *store.Store) (store.Job, error) { return st.PauseJob(id, paused) })
-	return job, orMissing(err, "job", id)
+	return job, OrMissing(err, "job", id)
 }
 
 func (s *Service) changeJob(ctx context.Context, c Caller, action, problem, detail string, change func(*store.Store) (store.Job, error)) (Job, error) {
 	var job store.Job
-	err := s.change(ctx, c, action, problem, detail, func(st *store.Store) (err error) {
+	err := s.core.Change(ctx, c, action, problem, detail, func(st *store.Store) (err error) {
 		job, err = change(st)
 		return err
 	})
-	s.jobChanged.ring()
+	s.jobChanged.Ring()
 	return jobView(job), err
 }
 
 // Job returns one job, for its problem's owner.
 func (s *Service) Job(c Caller, id uint64) (Job, error) {
-	if err := c.mustBeTeacher(); err != nil {
+	if err := c.MustBeTeacher(); err != nil {
 		return Job{}, err
 	}
 	job, err := s.store.Job(id)
-	if p, _ := s.store.Problem(job.Problem); err == nil && !c.manages(&p) {
-		return Job{}, missing("job", id)
+	if p, _ := s.store.Problem(job.Problem); err == nil && !c.Manages(&p) {
+		return Job{}, Missing("job", id)
 	}
-	return jobView(job), orMissing(err, "job", id)
+	return jobView(job), OrMissing(err, "job", id)
 }
 
 // Jobs lists the jobs on the caller's problems, newest first.
 func (s *Service) Jobs(c Caller) ([]Job, error) {
-	if err := c.mustBeTeacher(); err != nil {
+	if err := c.MustBeTeacher(); err != nil {
 		return nil, err
 	}
 	stored, err := s.store.Jobs()
 	jobs := []Job{}
 	for _, job := range slices.Backward(stored) {
-		if p, _ := s.store.Problem(job.Problem); c.manages(&p) {
+		if p, _ := s.store.Problem(job.Problem); c.Manages(&p) {
 			jobs = append(jobs, jobView(job))
 		}
 	}
@@ -139,7 +136,7 @@ type JobList struct {
 // JobPage is a page of Jobs.
 func (s *Service) JobPage(c Caller, page Page) (JobList, error) {
 	jobs, err := s.Jobs(c)
-	return JobList{paged(jobs, page), len(jobs)}, err
+	return JobList{Paged(jobs, page), len(jobs)}, err
 }
 
 // runJobs feeds the queue from the jobs' stored cursors, oldest job first.
@@ -147,12 +144,12 @@ func (s *Service) runJobs(ctx context.Context) {
 	for ctx.Err() == nil {
 		var retry <-chan time.Time
 		if err := s.feedJobs(ctx); err != nil {
-			retry = time.After(jobRetry)
+			retry = time.After(JobRetry)
 			if !errors.Is(err, store.ErrExists) {
 				slog.Warn("a rejudge cannot advance", "error", err)
 			}
 		}
-		idle(ctx, s.jobChanged, retry)
+		Idle(ctx, s.jobChanged, retry)
 	}
 }
 

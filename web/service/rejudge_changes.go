@@ -34,7 +34,7 @@ func (s *Service) JobChanges(c Caller, id uint64, page Page) (JobChanges, error)
 		return JobChanges{}, err
 	}
 	rulings, err := s.store.Papers.JobChanges.All(id)
-	changes, access := []JobChange{}, s.access(c)
+	changes, access := []JobChange{}, s.core.Access(c)
 	for _, r := range slices.Backward(rulings) {
 		sub, err := s.store.Summary(r.Submission)
 		if err != nil {
@@ -44,5 +44,5 @@ func (s *Service) JobChanges(c Caller, id uint64, page Page) (JobChanges, error)
 			changes = append(changes, JobChange{sub.ID, user.Name, user.DisplayName, sub.Problem, Ruling{r.Old.Verdict, r.Old.Score}, Ruling{r.New.Verdict, r.New.Score}})
 		}
 	}
-	return JobChanges{paged(changes, page), len(changes)}, err
+	return JobChanges{Paged(changes, page), len(changes)}, err
 }

@@ -23,7 +23,7 @@ func (s *Service) CustomRun(ctx context.Context, c Caller, problemID string, sou
 	limits := runLimits
 	var lender *problem.Problem
 	if problemID != "" {
-		_, content, err := s.access(c).openProblem(ctx, problemID)
+		_, content, err := s.core.Access(c).openProblem(ctx, problemID)
 		if err != nil {
 			return judge.Output{}, err
 		}
@@ -32,7 +32,7 @@ func (s *Service) CustomRun(ctx context.Context, c Caller, problemID string, sou
 		}
 	}
 	limits.Output = runOutputLimit
-	if err := s.checkSource(problem.Problem{Limits: limits}, &source); err != nil {
+	if err := s.core.CheckSource(problem.Problem{Limits: limits}, &source); err != nil {
 		return judge.Output{}, err
 	}
 	turns := s.queue.Turns(ctx)

@@ -20,7 +20,7 @@ func (s *Service) RunSamples(ctx context.Context, c Caller, problemID string, so
 	if err := c.MustBeSignedIn(); err != nil {
 		return verdict.Result{}, err
 	}
-	_, content, err := s.access(c).openProblem(ctx, problemID)
+	_, content, err := s.core.Access(c).openProblem(ctx, problemID)
 	if err != nil {
 		return verdict.Result{}, err
 	}
@@ -33,13 +33,13 @@ func (s *Service) RunSamples(ctx context.Context, c Caller, problemID string, so
 	if len(samples) == 0 || content.OutputOnly {
 		return verdict.Result{}, Errorf(Invalid, "This problem has no samples to run on. Type an input of your own instead.")
 	}
-	if err := s.checkSource(cut, &source); err != nil {
+	if err := s.core.CheckSource(cut, &source); err != nil {
 		return verdict.Result{}, err
 	}
 	turns := s.queue.Turns(ctx)
 	defer turns.Close()
 	var result verdict.Result
-	err = s.withSoundFiles(&cut, func() (err error) {
+	err = s.core.WithSoundFiles(&cut, func() (err error) {
 		result, err = s.judge.Judge(ctx, judge.Job{Problem: &cut, Source: source, Turns: turns, AllTests: true})
 		return err
 	})

@@ -4,6 +4,10 @@
 // A request meets it in three steps: Identify names the caller from memory,
 // Admit lets the request in or refuses it before its body is read, and then one
 // use case runs with the context that Admit returned.
+//
+// This package has accounts, problems, submissions and operation. Each folder
+// below it is a feature, which is built on the [Core] and knows no other feature.
+// One that has graded work tells the core its rules through a [Steward].
 package service
 
 import (
@@ -28,8 +32,9 @@ import (
 // expiryInterval is how often old sessions and idempotency keys are removed.
 const expiryInterval = 10 * time.Minute
 
-// Service is the running judge. It is safe for concurrent use.
+// Service has the use cases that belong to no feature. It is safe for concurrent use.
 type Service struct {
+	core    *Core
 	store   *store.Store
 	judge   *judge.Judge
 	gate    *admit.Gate
@@ -41,19 +46,14 @@ type Service struct {
 
 	backups *backup.Keeper
 
-	stewards map[string]steward // by the kind of event
+	homework HomeworkSteward
+	contests ContestSteward
 	live     live
-	rosters  rosterTasks
-
-	rooms       sync.Map // by contest id, a *room
-	contestWork bell
 
 	basic      basicMemory
 	setUpToken string
 	url        string
-	// filing is held while an imported problem is given its id and stored.
-	filing     sync.Mutex
-	jobChanged bell
+	jobChanged Bell
 	// examples is closed once the example problems are in. It is nil if none are expected.
 	examples chan struct{}
 	warm     atomic.Bool
@@ -61,8 +61,8 @@ type Service struct {
 }
 
 // New builds the service on an open store and judge, which the caller closes
-// after Close. Nothing queued is judged before Run.
-func New(st *store.Store, j *judge.Judge, settings admit.Settings, cluster Cluster) (*Service, error) {
+// after Close. It needs its stewards before any use, and nothing queued is judged before Run.
+func New(st *store.Store, j *judge.Judge, settings admit.Settings, cluster Cluster) (*Core, error) {
 	gate, err := admit.New(settings, admit.Options{Host: admit.NewHost(st.Dir()), Slots: j.Slots(), Buckets: st, Shared: cluster.Quotas})
 	if err != nil {
 		return nil, err
@@ -70,13 +70,12 @@ func New(st *store.Store, j *judge.Judge, settings admit.Settings, cluster Clust
 	s := &Service{
 		store: st, judge: j, gate: gate, cluster: cluster, monitor: monitor.New(gate, slog.Default()),
 		basic:      basicMemory{salt: rand.Text(), verified: map[basicKey]remembered{}},
-		setUpToken: rand.Text(), jobChanged: newBell(), contestWork: newBell(),
+		setUpToken: rand.Text(), jobChanged: NewBell(),
 	}
-	st.OnCommit(func(took time.Duration) { gate.Committed(s.drag(took)) })
-	s.stewards = map[string]steward{store.AssignmentKind: assignments{s}, store.ContestKind: contests{s}}
+	s.core = &Core{useCases: s, Store: st, Judge: j, Gate: gate}
+	st.OnCommit(func(took time.Duration) { gate.Committed(s.core.Drag(took)) })
 	st.OnDamage(func(err error) { gate.SetFault("storage", err) })
 	s.ScheduleBackups(backup.Settings{})
-	s.rosters.started = make(chan *rosterTask)
 	if s.queue, err = queue.New(gate, j, backlog{s}, slog.Default()); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -84,7 +83,8 @@ func New(st *store.Store, j *judge.Judge, settings admit.Settings, cluster Clust
 		s.hub = remote.NewHub(gate, s.queue, cluster.Leases, cluster.Settings, slog.Default())
 		s.monitor.Include(s.hub.Collect, s.hub.Alerts)
 	}
-	return s, nil
+	s.core.Queue = s.queue
+	return s.core, nil
 }
 
 // Close frees what New took.
@@ -98,10 +98,6 @@ func (s *Service) Run(ctx context.Context) {
 	tasks.Go(func() { s.monitor.Run(ctx) })
 	tasks.Go(func() { s.queue.Run(ctx) })
 	tasks.Go(func() { s.runJobs(ctx) })
-	tasks.Go(func() { s.runContests(ctx) })
-	tasks.Go(func() { s.runCollections(ctx) })
-	tasks.Go(func() { s.runRosters(ctx) })
-	tasks.Go(func() { s.runComparisons(ctx) })
 	tasks.Go(func() { s.expire(ctx) })
 	tasks.Go(func() { s.backups.Run(ctx) })
 	tasks.Wait()
@@ -121,7 +117,7 @@ func (s *Service) Warm(ctx context.Context) {
 // Ready says why the server is not yet ready, or returns nil.
 func (s *Service) Ready() error {
 	switch {
-	case !s.warm.Load():
+	case !s.core.IsWarm():
 		return Errorf(Unavailable, "The server is still warming up.")
 	case len(s.judge.Languages()) == 0:
 		return Errorf(Unavailable, "No compiler or interpreter is installed.")
@@ -141,22 +137,4 @@ func (s *Service) expire(ctx context.Context) {
 		case <-time.After(expiryInterval):
 		}
 	}
-}
-
-// writing runs a change to the store within the bulkhead for writes.
-func (s *Service) writing(ctx context.Context, change func() error) error {
-	release, err := s.gate.Hold(ctx, admit.Writes, 1)
-	if err != nil {
-		return err
-	}
-	defer release()
-	return change()
-}
-
-// orMissing words the store's ErrNotFound for users.
-func orMissing(err error, what string, id any) error {
-	if errors.Is(err, store.ErrNotFound) {
-		return missing(what, id)
-	}
-	return err
 }

@@ -52,7 +52,7 @@ func (s *Service) SetUp(ctx context.Context, c Caller, token, password string) (
 	if err != nil {
 		return Session{}, err
 	}
-	return s.openSession(ctx, c, s.store.UserNamed(admin.Name))
+	return s.core.OpenSession(ctx, c, s.store.UserNamed(admin.Name))
 }
 
 // SignIn opens a session.
@@ -61,19 +61,20 @@ func (s *Service) SignIn(ctx context.Context, c Caller, name, password string) (
 	if err := s.checkPassword(ctx, c, user, password); err != nil {
 		return Session{}, err
 	}
-	return s.openSession(ctx, c, user)
+	return s.core.OpenSession(ctx, c, user)
 }
 
-func (s *Service) openSession(ctx context.Context, c Caller, user *store.User) (Session, error) {
-	if err := s.checkSeat(user, c.Address); err != nil {
+// OpenSession signs in a user who has been authenticated.
+func (s *Core) OpenSession(ctx context.Context, c Caller, user *store.User) (Session, error) {
+	if err := s.contests.CheckSeat(user, c.Address); err != nil {
 		return Session{}, err
 	}
 	now, device := time.Now(), cmp.Or(c.deviceID(), rand.Text())
-	if err := s.takeSeat(user, device); err != nil {
+	if err := s.homework.TakeSeat(user, device); err != nil {
 		return Session{}, err
 	}
 	session := Session{Device: knownDevice(device, user)}
-	err := s.writing(ctx, func() (err error) {
+	err := s.Writing(ctx, func() (err error) {
 		if s.store.CredentialCount(user.ID) >= maxCredentials {
 			if sessions := s.credentials(user.ID, true); len(sessions) >= maxCredentials {
 				err = s.store.RemoveCredentials(func(other store.Credential) bool { return other.ID == sessions[0].ID })
@@ -95,7 +96,7 @@ func (s *Service) SignOut(ctx context.Context, c Caller) error {
 }
 
 func (s *Service) revoke(ctx context.Context, st *store.Store, match func(store.Credential) bool) error {
-	return s.writing(ctx, func() error { return st.RemoveCredentials(match) })
+	return s.core.Writing(ctx, func() error { return st.RemoveCredentials(match) })
 }
 
 // credentials lists an account's sessions or its tokens, oldest first.

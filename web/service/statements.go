@@ -65,7 +65,7 @@ func (s *Service) PublicFile(ctx context.Context, c Caller, id, hash string) (pr
 	}
 	f, linked := statement.Linked(p.Content, hash)
 	if !linked {
-		return f, missing("file", hash)
+		return f, Missing("file", hash)
 	}
 	return f, nil
 }
@@ -106,7 +106,7 @@ func (s *Service) Samples(ctx context.Context, c Caller, id string) (Samples, er
 	if err := c.MustBeSignedIn(); err != nil {
 		return Samples{}, err
 	}
-	_, p, err := s.access(c).openProblem(ctx, id)
+	_, p, err := s.core.Access(c).openProblem(ctx, id)
 	if err != nil {
 		return Samples{}, err
 	}
@@ -117,9 +117,9 @@ func (s *Service) Samples(ctx context.Context, c Caller, id string) (Samples, er
 	}
 	view.Judging = &SampleJudging{
 		Limits: p.Limits, InputFile: p.InputFile, OutputFile: p.OutputFile, Families: p.Languages, TimeFactors: p.TimeFactors, MemoryFactors: p.MemoryFactors,
-		Tests: mapped(tests, func(t *problem.Test) SampleTest { return SampleTest{t.Name, t.Input, t.Answer, t.Limits, t.Comparison} }),
+		Tests: Mapped(tests, func(t *problem.Test) SampleTest { return SampleTest{t.Name, t.Input, t.Answer, t.Limits, t.Comparison} }),
 	}
-	if running := s.runningContest(c, id); running != nil {
+	if running := s.contests.AtWork(c, id); running != nil {
 		view.Judging.Languages = running.Languages
 	}
 	return view, nil

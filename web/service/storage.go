@@ -2,23 +2,18 @@ package service
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"slices"
 	"time"
 
-	"gavel/admit"
 	"gavel/judge"
 	"gavel/judge/contest"
 	"gavel/judge/problem"
 	"gavel/store"
 	"gavel/store/backup"
 )
-
-// OpMaintain backs up, checks or reclaims the store. Overload and a full disk are when it is needed most.
-var OpMaintain = &Operation{Name: "maintain", Timeout: 24 * time.Hour, Lingers: true, class: admit.Control, kind: admit.Read, staff: true}
 
 // ScheduleBackups replaces the default settings of backups. Call it before Run.
 func (s *Service) ScheduleBackups(settings backup.Settings) {
@@ -34,10 +29,7 @@ func (s *Service) ScheduleBackups(settings backup.Settings) {
 func (s *Service) nearContest(now time.Time) bool {
 	const margin = time.Hour
 	return slices.ContainsFunc(s.store.Contests.All(), func(c *store.Contest) bool {
-		var extra time.Duration
-		for _, team := range c.Roster.Teams {
-			extra = max(extra, team.Extra)
-		}
+		extra := contest.MostExtra(c.Roster.Teams)
 		return c.Clock.Phase(now.Add(margin), 0) != contest.Before && c.Clock.Phase(now, extra+margin) != contest.Ended
 	})
 }
@@ -60,7 +52,7 @@ func (s *Service) BackUpNow(c Caller) (Backups, error) {
 	if err := c.mustBeAdmin(); err != nil {
 		return Backups{}, err
 	}
-	audit(s.store, c.did("backup.start", "", ""))
+	audit(s.store, c.Did("backup.start", "", ""))
 	s.backups.TakeNow()
 	return s.Backups(c)
 }
@@ -99,36 +91,15 @@ func (s *Service) Reclaim(c Caller, dryRun bool) (store.Reclaimed, error) {
 func ReclaimIn(st *store.Store, c Caller, dryRun bool) (store.Reclaimed, error) {
 	freed, err := st.Reclaim(dryRun)
 	if err == nil && !dryRun {
-		audit(st, c.did("storage.reclaim", "", asJSON(freed)))
+		audit(st, c.Did("storage.reclaim", "", AsJSON(freed)))
 	}
 	return freed, err
 }
 
-// DeleteProblem removes a hidden problem that nothing refers to, for its owner or an admin.
-func (s *Service) DeleteProblem(ctx context.Context, c Caller, id string) error {
-	p, err := s.managedProblem(c, id)
-	if err != nil {
-		return err
-	}
-	if p.Published {
-		return Errorf(Conflict, "Hide the problem before you delete it.")
-	}
-	defer s.gate.ForgetViews()
-	err = s.change(ctx, c, "problem.delete", id, p.Title, func(st *store.Store) error {
-		s.filing.Lock()
-		defer s.filing.Unlock()
-		return st.RemoveProblem(id)
-	})
-	if errors.Is(err, store.ErrReferred) {
-		return Errorf(Conflict, "The problem has submissions, or belongs to homework, a contest or collected folders, so it can only be hidden.")
-	}
-	return orMissing(err, "problem", id)
-}
-
 var errFilesChanged = fmt.Errorf("%w: the problem's files changed while they were in use", judge.ErrTransient)
 
-// withSoundFiles runs work that reads a problem's files, and fails unless they were intact throughout.
-func (s *Service) withSoundFiles(content *problem.Problem, work func() error) error {
+// WithSoundFiles runs work that reads a problem's files, and fails unless they were intact throughout.
+func (s *Core) WithSoundFiles(content *problem.Problem, work func() error) error {
 	unchanged, err := s.store.Verify(content.Files())
 	if err != nil {
 		return err

@@ -41,9 +41,9 @@ func (s *Service) Submissions(ctx context.Context, c Caller, q SubmissionQuery) 
 	if err != nil {
 		return SubmissionList{}, err
 	}
-	access := s.access(c)
-	list, asOf, err := view(ctx, s, c, submissionsTopic, fmt.Sprint(c.User.Name, access.confinedTo), q, func() (SubmissionList, error) {
-		return s.listSubmissions(access, filters, Page{Limit: q.Limit}.size())
+	access := s.core.Access(c)
+	list, asOf, err := view(ctx, s, c, submissionsTopic, fmt.Sprint(c.User.Name, access.ConfinedTo), q, func() (SubmissionList, error) {
+		return s.listSubmissions(access, filters, Page{Limit: q.Limit}.Size())
 	})
 	list.AsOf = asOf
 	for i, sub := range list.Submissions {
@@ -61,14 +61,14 @@ func (s *Service) Submissions(ctx context.Context, c Caller, q SubmissionQuery) 
 func (s *Service) submissionFilters(c Caller, q SubmissionQuery) ([]store.Filter, error) {
 	filter := store.Filter{Problem: q.Problem, Verdict: verdict.Verdict(strings.ToUpper(string(q.Verdict))), Event: q.Event, Before: q.Before}
 	steward, id := s.stewardOf(q.Event)
-	oversees := c.IsAdmin() || steward != nil && steward.oversees(c, id)
+	oversees := c.IsAdmin() || steward != nil && steward.Oversees(c, id)
 	if q.User != "" {
 		user := s.store.UserNamed(q.User)
-		if user == nil || !oversees && user.ID != c.User.ID && !s.managesAccount(c, user) {
+		if user == nil || !oversees && user.ID != c.User.ID && !s.core.ManagesAccount(c, user) {
 			if !oversees && !c.IsTeacher() {
-				return nil, c.mustBeTeacher()
+				return nil, c.MustBeTeacher()
 			}
-			return nil, missing("user", q.User)
+			return nil, Missing("user", q.User)
 		}
 		filter.User = user.ID
 	}
@@ -85,7 +85,7 @@ func (s *Service) submissionFilters(c Caller, q SubmissionQuery) ([]store.Filter
 	return append(filters, filter), nil
 }
 
-func (s *Service) listSubmissions(access *access, filters []store.Filter, limit int) (list SubmissionList, err error) {
+func (s *Service) listSubmissions(access *Access, filters []store.Filter, limit int) (list SubmissionList, err error) {
 	least := SeesReceipt
 	if filters[0].Verdict != "" {
 		least = SeesVerdict
@@ -95,6 +95,6 @@ func (s *Service) listSubmissions(access *access, filters []store.Filter, limit 
 		found = found[:limit]
 		list.Next = found[limit-1].ID
 	}
-	list.Submissions = mapped(found, func(sub store.Submission) Submission { return s.submissionView(access.sight(sub), sub, nil, nil) })
+	list.Submissions = Mapped(found, func(sub store.Submission) Submission { return s.submissionView(access.sight(sub), sub, nil, nil) })
 	return list, err
 }

@@ -95,7 +95,7 @@ func (sight Sight) tests(tests []verdict.Test) []verdict.Test {
 	if sight < SeesTests {
 		return nil
 	}
-	return mapped(tests, func(t verdict.Test) verdict.Test {
+	return Mapped(tests, func(t verdict.Test) verdict.Test {
 		if sight < SeesAll && (!t.Sample || t.Verdict == verdict.JE) {
 			t.Detail = ""
 		}
@@ -103,18 +103,18 @@ func (sight Sight) tests(tests []verdict.Test) []verdict.Test {
 	})
 }
 
-// visibleSubmission loads a submission of which the caller may see something.
-func (s *Service) visibleSubmission(c Caller, id uint64) (store.Submission, *verdict.Result, Sight, error) {
+// VisibleSubmission loads a submission of which the caller may see something.
+func (s *Core) VisibleSubmission(c Caller, id uint64) (store.Submission, *verdict.Result, Sight, error) {
 	if err := c.MustBeSignedIn(); err != nil {
 		return store.Submission{}, nil, SeesNothing, err
 	}
 	sub, result, err := s.store.Submission(id)
 	if err != nil {
-		return sub, nil, SeesNothing, orMissing(err, "submission", id)
+		return sub, nil, SeesNothing, OrMissing(err, "submission", id)
 	}
-	sight := s.access(c).sight(sub)
+	sight := s.Access(c).sight(sub)
 	if sight == SeesNothing {
-		return store.Submission{}, nil, sight, missing("submission", id)
+		return store.Submission{}, nil, sight, Missing("submission", id)
 	}
 	return sub, result, sight, nil
 }
@@ -127,7 +127,7 @@ func (s *Service) Submission(c Caller, id uint64) (Submission, error) {
 }
 
 func (s *Service) describe(c Caller, id uint64, progress queue.Progress, queued bool) (Submission, error) {
-	sub, result, sight, err := s.visibleSubmission(c, id)
+	sub, result, sight, err := s.core.VisibleSubmission(c, id)
 	if err != nil {
 		return Submission{}, err
 	}
@@ -149,6 +149,9 @@ func (s *Service) describe(c Caller, id uint64, progress queue.Progress, queued 
 	}
 	return v, nil
 }
+
+// heldWait is how long a request waits for the verdict of a held submission.
+const heldWait = 2 * time.Second
 
 // Watch is Submission, after waiting up to wait for the result. With seen at 0
 // or more it also returns once more than seen tests have ended, or judging starts.
@@ -194,7 +197,7 @@ func (s *Service) SubmissionByKey(ctx context.Context, c Caller, key string) (Su
 	}
 	c.claim.Release()
 	if c.claim.First == 0 {
-		return Submission{}, missing("submission with the key", key)
+		return Submission{}, Missing("submission with the key", key)
 	}
 	return s.Submission(c, c.claim.First)
 }
@@ -202,7 +205,7 @@ func (s *Service) SubmissionByKey(ctx context.Context, c Caller, key string) (Su
 // Source returns what was submitted, byte for byte, to who may see the submission.
 // A pasted source is named after the submission.
 func (s *Service) Source(c Caller, id uint64) (store.Source, error) {
-	sub, _, _, err := s.visibleSubmission(c, id)
+	sub, _, _, err := s.core.VisibleSubmission(c, id)
 	if err != nil {
 		return store.Source{}, err
 	}

@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// sourceLimit is the largest source, where a problem states no limit of its own.
-	sourceLimit = 512 << 10
-	maxFileName = 255
+	// SourceLimit is the largest source, where a problem states no limit of its own.
+	SourceLimit = 512 << 10
+	MaxFileName = 255
 )
 
 // Submit stores a submission and queues it. Once it has returned, the submission
@@ -25,14 +25,14 @@ const (
 // as open homework. An empty language is guessed from the files' names. A repeat
 // of the caller's idempotency key returns the first submission.
 func (s *Service) Submit(ctx context.Context, c Caller, problemID string, source judge.Source) (Submission, error) {
-	return s.submit(ctx, c, problemID, source, func(arrived time.Time) (string, error) {
-		return s.dueEvent(c.User.ID, problemID, arrived), nil
+	return s.core.Accept(ctx, c, problemID, source, func(arrived time.Time) (string, error) {
+		return s.homework.DueEvent(c.User.ID, problemID, arrived), nil
 	})
 }
 
-// submit is the one way in. enter refuses a submission by its time of arrival, or
+// Accept is the one way in. enter refuses a submission by its time of arrival, or
 // returns the event that it is for, which is empty for practice.
-func (s *Service) submit(ctx context.Context, c Caller, problemID string, source judge.Source, enter func(arrived time.Time) (event string, err error)) (Submission, error) {
+func (s *Core) Accept(ctx context.Context, c Caller, problemID string, source judge.Source, enter func(arrived time.Time) (event string, err error)) (Submission, error) {
 	if err := c.MustBeSignedIn(); err != nil {
 		return Submission{}, err
 	}
@@ -48,23 +48,22 @@ func (s *Service) submit(ctx context.Context, c Caller, problemID string, source
 	if err != nil {
 		return Submission{}, err
 	}
-	access := s.accessAt(c, arrived)
+	access := s.AccessAt(c, arrived)
 	p, content, err := access.openProblem(ctx, problemID)
 	if err != nil {
 		return Submission{}, err
 	}
 	// Homework or a contest that is over would tell what the problem's present contest does not.
-	own := s.contestOf(event)
-	elsewhere := own == nil || !own.visitAt(c, arrived).secret()
-	if event == "" && !access.practises(&p) || elsewhere && access.grants[p.ID]&withheld != 0 && !access.seesTests(&p) {
+	elsewhere := !s.contests.KeepsSecret(event, arrived)
+	if event == "" && !access.Practises(&p) || elsewhere && access.grants[p.ID]&withheld != 0 && !access.SeesTests(&p) {
 		return Submission{}, Errorf(Forbidden, "This problem takes no practice submissions at present. Submit it in its contest.")
 	}
-	if err := cmp.Or(mustHaveTests(content), s.checkSource(*s.adapted(event, content), &source)); err != nil {
+	if err := cmp.Or(MustHaveTests(content), s.CheckSource(*s.adapted(event, content), &source)); err != nil {
 		return Submission{}, err
 	}
 
 	sub := store.Submission{User: c.User.ID, Problem: p.ID, Language: source.Language, Time: arrived, Event: event}
-	if a := s.assignmentOf(event); a != nil {
+	if a := s.AssignmentOf(event); a != nil {
 		sub.Course = a.Course
 	}
 	class, tenant := s.terms(c, OpSubmit, event, arrived)
@@ -73,7 +72,7 @@ func (s *Service) submit(ctx context.Context, c Caller, problemID string, source
 	for _, f := range source.Files {
 		stored.Files = append(stored.Files, store.SourceFile(f))
 	}
-	if err := s.writing(ctx, func() error { return s.store.AddSubmission(&sub, stored, &entry, c.claim) }); err != nil {
+	if err := s.Writing(ctx, func() error { return s.store.AddSubmission(&sub, stored, &entry, c.claim) }); err != nil {
 		return Submission{}, err
 	}
 	s.gate.Changed(submissionsTopic, c.User.Name)
@@ -102,15 +101,15 @@ func digest(problemID string, source judge.Source) store.Digest {
 	return store.Digest(hash.Sum(nil))
 }
 
-// checkSource refuses a source that a problem would not take, and spells out its language's id.
-func (s *Service) checkSource(p problem.Problem, source *judge.Source) error {
-	overlong := func(f judge.SourceFile) bool { return len(f.Name) > maxFileName }
-	if max(len(source.Language), len(source.Entry)) > maxFileName || slices.ContainsFunc(source.Files, overlong) {
-		return Errorf(Invalid, "The name of a file or a language may have up to %d bytes.", maxFileName)
+// CheckSource refuses a source that a problem would not take, and spells out its language's id.
+func (s *Core) CheckSource(p problem.Problem, source *judge.Source) error {
+	overlong := func(f judge.SourceFile) bool { return len(f.Name) > MaxFileName }
+	if max(len(source.Language), len(source.Entry)) > MaxFileName || slices.ContainsFunc(source.Files, overlong) {
+		return Errorf(Invalid, "The name of a file or a language may have up to %d bytes.", MaxFileName)
 	}
-	p.Limits.Source = cmp.Or(p.Limits.Source, sourceLimit)
+	p.Limits.Source = cmp.Or(p.Limits.Source, SourceLimit)
 	if err := s.judge.Check(&p, *source); err != nil {
-		return invalid(err)
+		return AsInvalid(err)
 	}
 	if p.OutputOnly {
 		source.Language = ""

@@ -25,8 +25,8 @@ func (s *Service) CreateToken(ctx context.Context, c Caller, name string) (Token
 		return Token{}, Errorf(Conflict, "An account may hold %d tokens. Revoke one first.", maxCredentials)
 	}
 	token := Token{Created: time.Now()}
-	st := s.auditedIf(c.IsTeacher(), c.did("token.create", user.Name, ""))
-	err = s.writing(ctx, func() (err error) {
+	st := s.auditedIf(c.IsTeacher(), c.Did("token.create", user.Name, ""))
+	err = s.core.Writing(ctx, func() (err error) {
 		token.Secret, err = st.AddCredential(store.Credential{User: user.ID, Created: token.Created})
 		return err
 	})
@@ -55,7 +55,7 @@ func (s *Service) RevokeToken(ctx context.Context, c Caller, name, id string) er
 		return err
 	}
 	if !slices.ContainsFunc(tokens, func(t Token) bool { return t.ID == id }) {
-		return missing("token", id)
+		return Missing("token", id)
 	}
-	return s.revoke(ctx, s.auditedIf(c.IsTeacher(), c.did("token.revoke", name, id)), func(other store.Credential) bool { return other.ID == id })
+	return s.revoke(ctx, s.auditedIf(c.IsTeacher(), c.Did("token.revoke", name, id)), func(other store.Credential) bool { return other.ID == id })
 }

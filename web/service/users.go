@@ -14,7 +14,8 @@ import (
 	"gavel/store"
 )
 
-const maxNameLength = 64
+// MaxNameLength is in characters, and holds for display names too.
+const MaxNameLength = 64
 
 var namePattern = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.@-]*$`)
 
@@ -56,17 +57,19 @@ func checkRole(role store.Role) error {
 	return nil
 }
 
-func checkName(name string) error {
-	if !namePattern.MatchString(name) || utf8.RuneCountInString(name) > maxNameLength {
-		return Errorf(Invalid, "A name has up to %d letters, digits and the marks _ . @ -, and starts with a letter or digit.", maxNameLength)
+// CheckName refuses what cannot be a login.
+func CheckName(name string) error {
+	if !namePattern.MatchString(name) || utf8.RuneCountInString(name) > MaxNameLength {
+		return Errorf(Invalid, "A name has up to %d letters, digits and the marks _ . @ -, and starts with a letter or digit.", MaxNameLength)
 	}
 	return nil
 }
 
-func checkDisplayName(name string) error { return checkLine("A display name", name, maxNameLength) }
+// CheckDisplayName refuses what cannot be shown as a name.
+func CheckDisplayName(name string) error { return CheckLine("A display name", name, MaxNameLength) }
 
-// checkLine refuses a text that is no single line of up to limit characters.
-func checkLine(what, text string, limit int) error {
+// CheckLine refuses a text that is no single line of up to limit characters.
+func CheckLine(what, text string, limit int) error {
 	if !utf8.ValidString(text) || utf8.RuneCountInString(text) > limit || strings.ContainsFunc(text, unicode.IsControl) {
 		return Errorf(Invalid, "%s is one line of up to %d characters.", what, limit)
 	}
@@ -75,34 +78,35 @@ func checkLine(what, text string, limit int) error {
 
 // CreateUser adds an account, for an admin. A teacher may add students.
 func (s *Service) CreateUser(ctx context.Context, c Caller, n NewUser) (User, error) {
-	permitted := c.mustBeTeacher()
+	permitted := c.MustBeTeacher()
 	if cmp.Or(n.Role, store.Student) != store.Student || n.OwnTenant {
 		permitted = c.mustBeAdmin()
 	}
 	if permitted != nil {
 		return User{}, permitted
 	}
-	user, err := s.addUser(ctx, s.store.Audited(c.did("user.create", n.Name, string(cmp.Or(n.Role, store.Student)))), n, c.owner())
+	user, err := s.core.AddUser(ctx, s.store.Audited(c.Did("user.create", n.Name, string(cmp.Or(n.Role, store.Student)))), n, c.Owner())
 	if err != nil {
 		return User{}, err
 	}
 	return userView(user), nil
 }
 
-func (s *Service) addUser(ctx context.Context, st *store.Store, n NewUser, creator uint64, courses ...uint64) (user *store.User, err error) {
+// AddUser creates an account, and enrols it in courses.
+func (s *Core) AddUser(ctx context.Context, st *store.Store, n NewUser, creator uint64, courses ...uint64) (user *store.User, err error) {
 	user = &store.User{
 		Name: n.Name, DisplayName: strings.TrimSpace(n.DisplayName), Role: cmp.Or(n.Role, store.Student),
 		OwnTenant: n.OwnTenant, Creator: creator, Created: time.Now(),
 	}
-	if err := cmp.Or(checkName(user.Name), checkDisplayName(user.DisplayName), checkRole(user.Role)); err != nil {
+	if err := cmp.Or(CheckName(user.Name), CheckDisplayName(user.DisplayName), checkRole(user.Role)); err != nil {
 		return nil, err
 	}
 	if n.Password != nil {
-		if user.PasswordHash, err = s.newPasswordHash(ctx, *n.Password); err != nil {
+		if user.PasswordHash, err = s.NewPasswordHash(ctx, *n.Password); err != nil {
 			return nil, err
 		}
 	}
-	err = s.writing(ctx, func() (err error) {
+	err = s.Writing(ctx, func() (err error) {
 		user, err = st.AddUser(*user, courses...)
 		return err
 	})
@@ -125,20 +129,20 @@ func (s *Service) UpdateUser(ctx context.Context, c Caller, name string, change 
 	var hash string
 	logged := change
 	if change.Password != nil {
-		if err := s.mustGainNoPlace(c, user); err != nil {
+		if err := s.contests.MustGainNoPlace(c, user); err != nil {
 			return User{}, err
 		}
-		if hash, err = s.newPasswordHash(ctx, *change.Password); err != nil {
+		if hash, err = s.core.NewPasswordHash(ctx, *change.Password); err != nil {
 			return User{}, err
 		}
 		logged.Password = new("changed")
 	}
-	err = s.change(ctx, c, "user.update", user.Name, asJSON(logged), func(st *store.Store) (err error) {
+	err = s.core.Change(ctx, c, "user.update", user.Name, AsJSON(logged), func(st *store.Store) (err error) {
 		user, err = st.UpdateUser(user.ID, func(u *store.User) {
 			u.PasswordHash = cmp.Or(hash, u.PasswordHash)
-			set(&u.DisplayName, change.DisplayName)
-			set(&u.Role, change.Role)
-			set(&u.OwnTenant, change.OwnTenant)
+			Set(&u.DisplayName, change.DisplayName)
+			Set(&u.Role, change.Role)
+			Set(&u.OwnTenant, change.OwnTenant)
 		}, sessionsBut(c.Credential))
 		return err
 	})
@@ -157,7 +161,7 @@ func (change UserChange) check(c Caller, user *store.User) error {
 	case user.ID == c.User.ID && role != store.Admin:
 		return Errorf(Conflict, "An admin cannot give up that role, lest none be left. Ask another admin.")
 	}
-	return cmp.Or(checkRole(role), checkDisplayName(*cmp.Or(change.DisplayName, new(""))))
+	return cmp.Or(checkRole(role), CheckDisplayName(*cmp.Or(change.DisplayName, new(""))))
 }
 
 // UserQuery selects accounts. Zero fields select all.
@@ -176,16 +180,16 @@ type UserList struct {
 
 // Users lists a teacher's pupils, or for an admin all accounts.
 func (s *Service) Users(c Caller, q UserQuery) (UserList, error) {
-	if err := c.mustBeTeacher(); err != nil {
+	if err := c.MustBeTeacher(); err != nil {
 		return UserList{}, err
 	}
 	search := strings.ToLower(strings.TrimSpace(q.Search))
 	found := slices.DeleteFunc(s.store.Users(), func(u *store.User) bool {
-		return q.Role != "" && u.Role != q.Role || !s.managesAccount(c, u) ||
+		return q.Role != "" && u.Role != q.Role || !s.core.ManagesAccount(c, u) ||
 			search != "" && !strings.Contains(strings.ToLower(u.Name+" "+u.DisplayName), search)
 	})
 	slices.Reverse(found)
-	return UserList{mapped(paged(found, q.Page), userView), len(found)}, nil
+	return UserList{Mapped(Paged(found, q.Page), userView), len(found)}, nil
 }
 
 // Me is the caller's own account.
@@ -199,8 +203,25 @@ func (s *Service) Me(c Caller) (User, error) {
 // managedUser finds an account that is the caller's own, or any for an admin.
 func (s *Service) managedUser(c Caller, name string) (*store.User, error) {
 	user := s.store.UserNamed(name)
-	if user != nil && c.actsFor(user.ID) {
+	if user != nil && c.ActsFor(user.ID) {
 		return user, nil
 	}
-	return nil, cmp.Or(c.mustBeAdmin(), missing("user", name))
+	return nil, cmp.Or(c.mustBeAdmin(), Missing("user", name))
+}
+
+// Person names an account.
+type Person struct {
+	Name        string `json:"name"`
+	DisplayName string `json:"display_name,omitempty"`
+}
+
+// Called is the display name, or else the account's.
+func (p Person) Called() string { return cmp.Or(p.DisplayName, p.Name) }
+
+// Person names the account with an id.
+func (s *Core) Person(id uint64) Person {
+	if user := s.store.User(id); user != nil {
+		return Person{user.Name, user.DisplayName}
+	}
+	return Person{Name: Local().User.Name}
 }

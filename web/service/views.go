@@ -11,7 +11,7 @@ import (
 
 // The topics of cached views. A change to one outdates its views.
 const (
-	problemsTopic    = "problems"
+	ProblemsTopic    = "problems"
 	submissionsTopic = "submissions"
 )
 
@@ -21,7 +21,7 @@ const (
 func view[T any](ctx context.Context, s *Service, c Caller, topic, audience string, query any, compute func() (T, error)) (list T, asOf time.Time, err error) {
 	key := admit.ViewKey{Name: fmt.Sprintf("%#v", query), Audience: audience, Topic: topic, Fresh: c.Fresh}
 	v, err := s.gate.View(ctx, key, func() (_ []byte, err error) {
-		defer func(began time.Time) { s.drag(time.Since(began)) }(time.Now())
+		defer func(began time.Time) { s.core.Drag(time.Since(began)) }(time.Now())
 		if list, err = compute(); err != nil {
 			return nil, err
 		}

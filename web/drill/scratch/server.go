@@ -27,6 +27,7 @@ import (
 	"gavel/judge"
 	"gavel/web/client"
 	"gavel/web/service"
+	"gavel/web/service/authoring"
 )
 
 const (
@@ -190,7 +191,7 @@ func (s *Server) Token(ctx context.Context, name string) (string, error) {
 }
 
 // Import publishes the problems of a package or a bank.
-func (s *Server) Import(ctx context.Context, path string) (report service.ImportReport, err error) {
+func (s *Server) Import(ctx context.Context, path string) (report authoring.ImportReport, err error) {
 	command := s.command(s.options.Binary, "import", "--data", s.Data(), "--publish", "--json", "--", path)
 	var output, complaint bytes.Buffer
 	command.Stdout, command.Stderr = &output, &complaint

@@ -1,5 +1,0 @@
-package web_test
-
-func init() {
-	permissionTables = append(permissionTables, func(*world) []row { return []row{{route: "GET /api/v1/cluster", who: "admin"}} })
-}
