@@ -107,7 +107,7 @@ func (s *soaking) steadily(length time.Duration) {
 // holdings measures what the server holds. Each is the least of several readings, since a backup may be under way.
 func (s *soaking) holdings() map[string]float64 {
 	least := map[string]float64{}
-	for range max(5, int(*soak/(6*time.Second))) {
+	for range max(5, int(*soak/time.Minute)) {
 		for name, value := range s.reading() {
 			if old, seen := least[name]; !seen || value < old {
 				least[name] = math.Round(value)
