@@ -3,9 +3,6 @@ package api
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"io"
-	"mime/multipart"
 	"strings"
 	"unicode/utf8"
 
@@ -14,10 +11,7 @@ import (
 	"gavel/web/service"
 )
 
-// maxFiles bounds a body's files. An output-only problem sends one for each test.
-const maxFiles = 2000
-
-var errTooManyFiles = service.Errorf(service.TooLarge, "Send fewer than %d files. Outputs can go in one zip.", maxFiles)
+var errTooManyFiles = service.Errorf(service.TooLarge, "Send fewer than %d files. Outputs can go in one zip.", route.MaxFiles)
 
 // draft is the body of a submission or a custom run.
 type draft struct {
@@ -42,7 +36,7 @@ type draftFiles []draftFile
 // UnmarshalJSON counts first, since millions of empty objects would take twenty times their size.
 func (files *draftFiles) UnmarshalJSON(data []byte) error {
 	var count []struct{}
-	if json.Unmarshal(data, &count) == nil && len(count) >= maxFiles {
+	if json.Unmarshal(data, &count) == nil && len(count) >= route.MaxFiles {
 		return errTooManyFiles
 	}
 	return strictDecoder(data).Decode((*[]draftFile)(files))
@@ -61,7 +55,7 @@ func (id *problemID) UnmarshalJSON(data []byte) error {
 
 func readDraft(r *route.Request) (d draft, source judge.Source, err error) {
 	if boundary := r.Request().Header.MultipartFormBoundary(); len(boundary) > 0 {
-		d, err = readForm(multipart.NewReader(bytes.NewReader(r.Request().Body()), string(boundary)))
+		d, err = readForm(r.Request().Body(), boundary)
 	} else {
 		d, err = decode[draft](r)
 	}
@@ -98,28 +92,18 @@ func mangled(text string, body []byte) bool {
 		!bytes.Contains(body, []byte(replacement)) && !bytes.Contains(bytes.ToLower(body), []byte(`\ufffd`))
 }
 
-func readForm(form *multipart.Reader) (d draft, err error) {
+func readForm(body, boundary []byte) (d draft, err error) {
 	fields := map[string]*string{"problem": (*string)(&d.Problem), "language": &d.Language, "entry": &d.Entry, "input": &d.Input}
-	for range maxFiles {
-		part, err := form.NextPart()
-		if errors.Is(err, io.EOF) {
-			return d, nil
-		}
-		var data []byte
-		if err == nil {
-			data, err = io.ReadAll(part)
-		}
-		if err != nil {
-			return d, service.Errorf(service.Malformed, "The form cannot be read: %.200s.", err.Error())
-		}
-		switch name := part.FormName(); {
+	err = route.ReadForm(body, boundary, errTooManyFiles, func(name, fileName string, data []byte) bool {
+		switch {
 		case fields[name] != nil:
 			*fields[name] = string(data)
 		case name == "source":
-			d.Files = append(d.Files, draftFile{Name: part.FileName(), ContentBase64: data})
+			d.Files = append(d.Files, draftFile{Name: fileName, ContentBase64: data})
 		default:
-			return d, service.Errorf(service.Malformed, "The form has the unknown field %.40q.", name)
+			return false
 		}
-	}
-	return d, errTooManyFiles
+		return true
+	})
+	return d, err
 }

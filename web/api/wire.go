@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -48,10 +47,5 @@ var errNotUTF8 = service.Errorf(service.Malformed,
 
 // pathNumber reads the parameter named after a numbered thing, or else :id.
 func pathNumber(r *route.Request, what string) (uint64, error) {
-	text := r.Params(what, r.Params("id"))
-	id, err := strconv.ParseUint(text, 10, 64)
-	if err != nil {
-		return 0, service.Errorf(service.NotFound, "There is no %s %.40q.", what, text)
-	}
-	return id, nil
+	return route.Number(what, r.Params(what, r.Params("id")))
 }

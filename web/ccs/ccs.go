@@ -77,21 +77,9 @@ func fail(r *route.Request, f *route.Failure) error {
 	return r.JSON(fiber.Map{"code": f.Status, "message": f.Detail})
 }
 
-func number(r *route.Request, parameter, what string) (uint64, error) {
-	id, err := strconv.ParseUint(r.Params(parameter), 10, 64)
-	if err != nil {
-		return 0, notFound(what, r.Params(parameter))
-	}
-	return id, nil
-}
-
-func notFound(what, id string) error {
-	return service.Errorf(service.NotFound, "There is no %s %.40q.", what, id)
-}
-
 func inContest(handle func(*route.Request, uint64) error) func(*route.Request) error {
 	return func(r *route.Request) error {
-		id, err := number(r, "contest", "contest")
+		id, err := route.Number("contest", r.Params("contest"))
 		if err != nil {
 			return err
 		}
@@ -108,7 +96,7 @@ func information(r *route.Request) error {
 
 // toSubmissionPage serves the link that DOMjudge's client prints.
 func toSubmissionPage(r *route.Request) error {
-	id, err := number(r, "id", "submission")
+	id, err := route.Number("submission", r.Params("id"))
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ func send(r *route.Request, pieces ...[]byte) error {
 
 func sendFound(r *route.Request, kind clics.Kind, object []byte) error {
 	if object == nil {
-		return notFound(strings.TrimSuffix(string(kind), "s"), r.Params("id"))
+		return route.NotFound(strings.TrimSuffix(string(kind), "s"), r.Params("id"))
 	}
 	return send(r, object)
 }
@@ -136,7 +136,7 @@ func (d door) scoreboard(r *route.Request, id uint64) error {
 			return err
 		}
 		if json.Unmarshal(o.Object(o.Reader, clics.Groups, wanted), &group) != nil {
-			return notFound("group", wanted)
+			return route.NotFound("group", wanted)
 		}
 	}
 	pieces, err := d.ContestScoreboard(r.Caller, id, group.Name)
@@ -153,7 +153,7 @@ func (d door) eventFeed(r *route.Request, id uint64) (err error) {
 }
 
 func (d door) files(r *route.Request, id uint64) error {
-	submission, err := number(r, "id", "submission")
+	submission, err := route.Number("submission", r.Params("id"))
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"mime/multipart"
 	"net/http"
 	"strings"
 	"unicode/utf8"
@@ -21,9 +19,6 @@ import (
 	"gavel/web/service"
 	"gavel/web/service/contests"
 )
-
-// maxFiles bounds a submission's files and fields. An output-only problem sends a file for each test.
-const maxFiles = 2000
 
 // serversOwn are the properties that a team must leave to the server.
 type serversOwn struct {
@@ -76,7 +71,7 @@ func readJSON(body []byte) (d draft, err error) {
 	case archive == nil || sent.Files[1] != nil || archive.Mime != "" && archive.Mime != "application/zip":
 		return d, service.Errorf(service.Malformed, `Send "files" as [{"data": ZIP}], with one zip in base64.`)
 	}
-	files, err := tree.Unpack(sent.Files[0].Data, maxFiles, judge.MaxSourceSize)
+	files, err := tree.Unpack(sent.Files[0].Data, route.MaxFiles, judge.MaxSourceSize)
 	if err != nil {
 		return d, service.Errorf(service.Invalid, "The files cannot be read: %.300s.", err.Error())
 	}
@@ -90,35 +85,26 @@ func readJSON(body []byte) (d draft, err error) {
 }
 
 // readForm reads DOMjudge's form, whose fields also go by the specification's names.
-func readForm(form *multipart.Reader) (d draft, err error) {
+func readForm(body, boundary []byte) (d draft, err error) {
 	fields := map[string]*string{"problem": &d.problem, "language": &d.source.Language, "team": &d.team, "entry_point": &d.source.Entry}
-	for range maxFiles {
-		part, err := form.NextPart()
-		if err == io.EOF { //nolint:errorlint // A form that is cut short gives a wrapped EOF.
-			return d, nil
-		}
-		var data []byte
-		if err == nil {
-			data, err = io.ReadAll(part)
-		}
-		if err != nil {
-			return d, service.Errorf(service.Malformed, "The form cannot be read: %.200s.", err.Error())
-		}
-		switch name := strings.TrimSuffix(part.FormName(), "_id"); {
+	tooMany := service.Errorf(service.TooLarge, "Send fewer than %d files.", route.MaxFiles)
+	err = route.ReadForm(body, boundary, tooMany, func(field, fileName string, data []byte) bool {
+		switch name := strings.TrimSuffix(field, "_id"); {
 		case fields[name] != nil:
 			*fields[name] = string(data)
 		case name == "code" || strings.HasPrefix(name, "code["):
-			d.source.Files = append(d.source.Files, judge.SourceFile{Name: part.FileName(), Data: data})
+			d.source.Files = append(d.source.Files, judge.SourceFile{Name: fileName, Data: data})
 		default:
-			return d, service.Errorf(service.Malformed, "The form has the unknown field %.40q.", part.FormName())
+			return false
 		}
-	}
-	return d, service.Errorf(service.TooLarge, "Send fewer than %d files.", maxFiles)
+		return true
+	})
+	return d, err
 }
 
 func readDraft(body, boundary []byte) (d draft, err error) {
 	if len(boundary) > 0 {
-		d, err = readForm(multipart.NewReader(bytes.NewReader(body), string(boundary)))
+		d, err = readForm(body, boundary)
 	} else {
 		d, err = readJSON(body)
 	}

@@ -5,10 +5,8 @@ package route
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"mime"
-	"mime/multipart"
 	"strconv"
 	"time"
 
@@ -59,73 +57,6 @@ type Request struct {
 // Scope is the context for the service: it carries the request's class and deadline.
 func (r *Request) Scope() context.Context { return r.UserContext() }
 
-// Uploads yields the files of a streaming operation, with their names if known. The body
-// is one file, or a multipart form, whose other fields are added to the query as they are met.
-func (r *Request) Uploads(yield func(service.Upload, error) bool) {
-	kind, params, _ := mime.ParseMediaType(r.Get(fiber.HeaderContentType))
-	if kind != fiber.MIMEMultipartForm {
-		yield(service.Upload{Name: r.Query("name"), Body: r.Stream}, nil)
-		return
-	}
-	const maxFields, maxField = 16, 1 << 10
-	form, files := multipart.NewReader(r.Stream, params["boundary"]), 0
-	for fields := 0; fields < maxFields; {
-		part, err := form.NextPart()
-		if err == io.EOF && files > 0 { //nolint:errorlint // A form that is cut short gives a wrapped EOF.
-			return
-		}
-		if err != nil {
-			break
-		}
-		if part.FileName() != "" {
-			if files++; !yield(service.Upload{Name: part.FileName(), Body: formFile{part}}, nil) {
-				return
-			}
-			continue
-		}
-		value, err := io.ReadAll(io.LimitReader(part, maxField))
-		if fields++; err != nil {
-			break
-		}
-		r.Context().QueryArgs().SetBytesV(part.FormName(), value)
-	}
-	yield(service.Upload{}, service.Errorf(service.Malformed, "The form holds no file."))
-}
-
-// Upload returns the first of the Uploads.
-func (r *Request) Upload() (name string, file io.Reader, err error) {
-	r.Uploads(func(first service.Upload, failure error) bool {
-		name, file, err = first.Name, first.Body, failure
-		return false
-	})
-	return name, file, err
-}
-
-// FormBytes returns the name and content of a form's file, in a body that has been read. Without one, data is nil.
-func (r *Request) FormBytes(field string) (name string, data []byte, err error) {
-	header, absent := r.FormFile(field)
-	if absent != nil || header.Filename == "" {
-		return "", nil, nil
-	}
-	file, err := header.Open()
-	if err != nil {
-		return "", nil, err
-	}
-	data, err = io.ReadAll(file)
-	return header.Filename, data, errors.Join(err, file.Close())
-}
-
-// formFile blames the sender for a form that breaks off.
-type formFile struct{ io.Reader }
-
-func (f formFile) Read(p []byte) (int, error) {
-	n, err := f.Reader.Read(p)
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = service.Errorf(service.Malformed, "The form ends in the middle of its file.")
-	}
-	return n, err
-}
-
 // Download names the response as a file to save, never one to show.
 func (r *Request) Download(name string) {
 	r.Set(fiber.HeaderContentType, fiber.MIMEOctetStream)
@@ -159,4 +90,18 @@ func (r *Request) SetCookie(name, value string, expires time.Time) {
 		Name: name, Value: value, Path: cmp.Or(string(r.Prefix), "/"), Expires: expires,
 		HTTPOnly: true, SameSite: fiber.CookieSameSiteLaxMode, Secure: r.Protocol() == "https",
 	})
+}
+
+// Number reads the id of a thing from a parameter of the path. What is no number is not found.
+func Number(what, text string) (uint64, error) {
+	id, err := strconv.ParseUint(text, 10, 64)
+	if err != nil {
+		return 0, NotFound(what, text)
+	}
+	return id, nil
+}
+
+// NotFound is an API's answer for a thing that does not exist.
+func NotFound(what, id string) error {
+	return service.Errorf(service.NotFound, "There is no %s %.40q.", what, id)
 }
