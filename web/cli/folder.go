@@ -10,6 +10,7 @@ import (
 
 	"gavel/judge"
 	"gavel/store"
+	"gavel/systemd"
 	"gavel/systemd/config"
 	"gavel/web/app"
 	"gavel/web/service"
@@ -25,6 +26,15 @@ func (f DataFlag) override(s config.Settings) (_ config.Settings, err error) {
 	s.Server.Data = cmp.Or(f.Data, s.Server.Data)
 	s.Server.Data, err = s.Server.DataFolder()
 	return s, err
+}
+
+// AfterRun is called by the parser. It leaves no file of root's in a data folder that is another's.
+func (f DataFlag) AfterRun(loaded config.Settings) error {
+	settings, err := f.override(loaded)
+	if err != nil {
+		return nil // The command has said so.
+	}
+	return systemd.HandBack(settings.Server.Data)
 }
 
 // withService opens the judge, the store and the service on them for as long as use runs.

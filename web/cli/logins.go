@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"gavel/store/disk"
 )
 
 // logins are what gavel login has stored. Each token is only ever sent to the address that it is filed under.
@@ -54,13 +56,5 @@ func (l logins) save() error {
 	if err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".logins-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(json.NewEncoder(file).Encode(l), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return disk.Write(path, 0o600, func(file *os.File) error { return json.NewEncoder(file).Encode(l) })
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 
 	"gavel/web/api"
 	"gavel/web/route"
+	"gavel/web/service"
 )
 
 const socketName = "gavel.sock"
@@ -70,13 +72,17 @@ func (s *localServer) dial(ctx context.Context, _, _ string) (net.Conn, error) {
 	return atSocket(s.data, func(path string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", path) })
 }
 
+func (s *localServer) send(ctx context.Context, method, path string, body io.Reader) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, "http://gavel"+path, body)
+	if err != nil {
+		return nil, err
+	}
+	return (&http.Transport{DialContext: s.dial, DisableKeepAlives: true}).RoundTrip(request)
+}
+
 // call makes an API request, and hands the body of a successful reply to read.
 func (s *localServer) call(ctx context.Context, method, path string, body io.Reader, read func(*http.Response) error) (err error) {
-	request, err := http.NewRequestWithContext(ctx, method, "http://gavel"+api.Prefix+path, body)
-	if err != nil {
-		return err
-	}
-	response, err := (&http.Transport{DialContext: s.dial, DisableKeepAlives: true}).RoundTrip(request)
+	response, err := s.send(ctx, method, api.Prefix+path, body)
 	if err != nil {
 		return err
 	}
@@ -87,4 +93,29 @@ func (s *localServer) call(ctx context.Context, method, path string, body io.Rea
 	failure := route.Failure{Detail: response.Status}
 	_ = json.NewDecoder(response.Body).Decode(&failure) // the status serves otherwise
 	return errors.New(failure.Detail)
+}
+
+// exchange is call with JSON both ways. request may be nil.
+func (s *localServer) exchange(ctx context.Context, method, path string, request, reply any) error {
+	var body io.Reader
+	if request != nil {
+		text, err := json.Marshal(request)
+		if err != nil {
+			return err
+		}
+		body = bytes.NewReader(text)
+	}
+	return s.call(ctx, method, path, body, func(r *http.Response) error { return json.NewDecoder(r.Body).Decode(reply) })
+}
+
+// pulse is the watchdog's question: does the server answer a request, and do its store and scheduler?
+func pulse(svc *service.Service, data string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		svc.Pulse()
+		response, err := (&localServer{data}).send(ctx, http.MethodGet, "/healthz", nil)
+		if err != nil {
+			return err
+		}
+		return response.Body.Close() // A refusal is a sign of life too.
+	}
 }

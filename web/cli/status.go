@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -102,42 +99,4 @@ func byAddress(root string) (roots []string) {
 		}
 	}
 	return roots
-}
-
-// exchange is call with JSON both ways. request may be nil.
-func (s *localServer) exchange(ctx context.Context, method, path string, request, reply any) error {
-	var body io.Reader
-	if request != nil {
-		text, err := json.Marshal(request)
-		if err != nil {
-			return err
-		}
-		body = bytes.NewReader(text)
-	}
-	return s.call(ctx, method, path, body, func(r *http.Response) error { return json.NewDecoder(r.Body).Decode(reply) })
-}
-
-// pulse is the watchdog's question: does the server answer a request, and do its store and scheduler?
-func pulse(svc *service.Service, data string) func(context.Context) error {
-	return func(ctx context.Context) error {
-		svc.Pulse()
-		request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://gavel/healthz", nil)
-		if err != nil {
-			return err
-		}
-		response, err := (&http.Transport{DialContext: (&localServer{data}).dial, DisableKeepAlives: true}).RoundTrip(request)
-		if err != nil {
-			return err
-		}
-		return response.Body.Close() // A refusal is a sign of life too.
-	}
-}
-
-// AfterRun is called by the parser. It leaves no file of root's in a data folder that is another's.
-func (f DataFlag) AfterRun(loaded config.Settings) error {
-	settings, err := f.override(loaded)
-	if err != nil {
-		return nil // The command has said so.
-	}
-	return systemd.HandBack(settings.Server.Data)
 }
