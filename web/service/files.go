@@ -2,10 +2,14 @@ package service
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"strings"
+
+	"gavel/store/disk"
 )
 
 // Upload is one file of a request, to be read before the next.
@@ -41,4 +45,13 @@ var notInID = regexp.MustCompile(`[^\pL\pM\pN_.-]+`)
 // Slug makes a name fit for a URL's path.
 func Slug(name string) string {
 	return cmp.Or(strings.Trim(fmt.Sprintf("%.*s", MaxIDLength, notInID.ReplaceAllString(name, "-")), "-."), Nameless)
+}
+
+// SaveUpload writes a request's body to a new file.
+func SaveUpload(path string, body io.Reader) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(disk.Copy(file, body), file.Close())
 }

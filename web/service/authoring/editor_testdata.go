@@ -163,7 +163,7 @@ func receive(folder string, files iter.Seq2[service.Upload, error]) error {
 		case len(names) == maxDroppedFiles:
 			return service.Errorf(service.TooLarge, "Up to %d files go in one upload. Put more in a zip.", maxDroppedFiles)
 		default:
-			if names[name], err = true, saveUpload(filepath.Join(folder, name), file.Body); err != nil {
+			if names[name], err = true, service.SaveUpload(filepath.Join(folder, name), file.Body); err != nil {
 				return err
 			}
 		}

@@ -52,7 +52,7 @@ func (s Skipped) String() string { return strings.TrimPrefix(s.Name+": "+s.Reaso
 func (s *Service) Import(ctx context.Context, c service.Caller, name string, body io.Reader, options ImportOptions) (ImportReport, error) {
 	return s.importing(ctx, c, options, func(scratch string) (string, error) {
 		file := filepath.Join(scratch, safeFileName(name))
-		return file, saveUpload(file, body)
+		return file, service.SaveUpload(file, body)
 	})
 }
 
@@ -62,16 +62,6 @@ func safeFileName(name string) string {
 		return service.Nameless + ".zip"
 	}
 	return name
-}
-
-func saveUpload(path string, body io.Reader) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	// The wrapper keeps os.File from choosing its own small buffer.
-	_, err = io.CopyBuffer(struct{ io.Writer }{file}, body, make([]byte, 1<<20))
-	return errors.Join(err, file.Close())
 }
 
 // ImportPath is Import for a file or folder on this machine.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -87,15 +86,11 @@ func (s *Service) readRound(archive io.Reader, tasks []collect.Task, layout coll
 		return nil, err
 	}
 	defer scratch.Remove()
-	file, err := os.Create(filepath.Join(scratch.Dir, "folders.zip"))
-	if err != nil {
+	path := filepath.Join(scratch.Dir, "folders.zip")
+	if err := service.SaveUpload(path, archive); err != nil {
 		return nil, err
 	}
-	_, err = io.Copy(file, archive)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return nil, err
-	}
-	round, err := collect.Read(file.Name(), tasks, layout, s.judge.Languages())
+	round, err := collect.Read(path, tasks, layout, s.judge.Languages())
 	if err != nil {
 		return nil, service.AsInvalid(err)
 	}

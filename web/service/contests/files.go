@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"io"
 	"iter"
@@ -213,59 +212,4 @@ func roleNamed(name string) ContestRole {
 		"judge": AsJury, "admin": AsJury, "裁判": AsJury, "runner": AsRunner, "气球": AsRunner, "志愿者": AsRunner,
 		"analyst": AsFeed, "api_reader": AsFeed, "cds": AsFeed, "队伍": AsTeam, "选手": AsTeam, "contestant": AsTeam,
 	}[name], ContestRole(name))
-}
-
-// ImportContest creates a contest from a contest.yaml, with the problems, teams and accounts of any ICPC files beside it.
-func (s *Service) ImportContest(ctx context.Context, c service.Caller, files []ContestFile) (ContestImport, error) {
-	if err := c.MustBeTeacher(); err != nil {
-		return ContestImport{}, err
-	}
-	read, err := readContestFiles(files)
-	if err != nil {
-		return ContestImport{}, err
-	}
-	if read.contest == nil {
-		return ContestImport{}, service.Errorf(service.Invalid, "A new contest needs a contest.yaml. Import teams and accounts into a contest that exists.")
-	}
-	var settings ContestSettings
-	if err := s.readSettings(c, read, &settings); err != nil {
-		return ContestImport{}, err
-	}
-	created, err := s.CreateContest(ctx, c, settings)
-	if err != nil {
-		return ContestImport{}, err
-	}
-	report, err := s.plan(created.ID).visitAt(c, created.Clock.Now).enrol(ctx, &read.enrolment, false)
-	if err != nil {
-		_ = s.DeleteContest(context.WithoutCancel(ctx), c, created.ID) // the first error is the one to tell
-	}
-	return report, err
-}
-
-// ImportContestFiles adds to a contest, for its director: teams and accounts from spreadsheets or the ICPC files,
-// and settings from contest.yaml and problems.yaml. Importing again updates, and never duplicates.
-func (s *Service) ImportContestFiles(ctx context.Context, c service.Caller, id uint64, files []ContestFile, dryRun bool) (ContestImport, error) {
-	own, err := s.enter(c, id, ContestRole.Directs)
-	if err != nil {
-		return ContestImport{}, err
-	}
-	v, err := s.enterRoster(c, id, ContestRole.Directs)
-	if err != nil {
-		return ContestImport{}, err
-	}
-	read, err := readContestFiles(files)
-	if err != nil {
-		return ContestImport{}, err
-	}
-	if read.contest != nil || read.problems != nil {
-		settings := settingsOf(own.Contest)
-		_, refusal := v.enrol(ctx, &read.enrolment, true)
-		if err = cmp.Or(refusal, s.readSettings(c, read, &settings), s.checkSettings(c, &settings, own.Contest)); err == nil && !dryRun {
-			_, err = s.UpdateContest(ctx, c, id, settings)
-		}
-		if err != nil {
-			return ContestImport{}, err
-		}
-	}
-	return v.enrol(ctx, &read.enrolment, dryRun)
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -220,50 +219,6 @@ func (read *contestFiles) addTSV(file, kind, text string) error {
 		}
 	}
 	return nil
-}
-
-// readSettings changes settings by what contest.yaml and problems.yaml state.
-func (s *Service) readSettings(c service.Caller, read *contestFiles, settings *ContestSettings) error {
-	problems := read.problems
-	if o := read.contest; o != nil {
-		start := settings.Start
-		if err := o.applyTo(settings); err != nil {
-			return service.Errorf(service.Invalid, "contest.yaml: %v.", err)
-		}
-		// Such files often keep a template's date, or last year's, which would open the problems at once.
-		if !settings.Start.Equal(start) && settings.Start.Before(time.Now()) {
-			settings.Start = start
-			read.notes = append(read.notes, fmt.Sprintf("The start %s has passed, so it was left out. Set one under Settings.", o.Start))
-		}
-		if problems == nil {
-			problems = o.Problems
-		}
-	}
-	if problems == nil {
-		return nil
-	}
-	slices.SortStableFunc(problems, func(a, b icpcObject) int { return a.Ordinal - b.Ordinal })
-	settings.Problems = service.Mapped(problems[:min(len(problems), maxContestProblems+1)], func(o icpcObject) store.ContestProblem {
-		id := s.problemCalled(c, cmp.Or(o.ID, o.ShortName))
-		record, known := s.store.Problem(id)
-		if stated, err := time.ParseDuration(o.TimeLimit + "s"); known && err == nil && stated != record.Limits.Time {
-			read.notes = append(read.notes, fmt.Sprintf("The file gives %s a time limit of %s, but the problem's own %s holds. To change it, edit the problem.", id, stated, record.Limits.Time))
-		}
-		return store.ContestProblem{ID: id, Label: cmp.Or(o.Label, o.Letter), Color: o.Color, RGB: o.RGB}
-	})
-	return nil
-}
-
-// problemCalled returns name, unless it is no id and is the package's name of just one of the caller's problems.
-func (s *Service) problemCalled(c service.Caller, name string) string {
-	if _, known := s.store.Problem(name); known {
-		return name
-	}
-	namesakes := slices.DeleteFunc(s.store.Problems(), func(p store.Problem) bool { return !strings.EqualFold(p.Name, name) || !c.Manages(&p) })
-	if len(namesakes) == 1 {
-		return namesakes[0].ID
-	}
-	return name
 }
 
 func (o *icpcObject) applyTo(settings *ContestSettings) (err error) {

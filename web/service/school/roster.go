@@ -12,6 +12,7 @@ import (
 	"gavel/store"
 	"gavel/web/service"
 	"gavel/web/sheet"
+	"gavel/web/sheet/classlist"
 )
 
 // RosterOptions say how to import a roster.
@@ -67,7 +68,7 @@ func (s *Service) PreviewRoster(c service.Caller, data []byte, options RosterOpt
 	if err := c.MustBeTeacher(); err != nil {
 		return Roster{}, err
 	}
-	plan := rosterPlan{Service: s, caller: c, prefix: options.Prefix, seen: map[string]pupil{}, namesakes: map[string]int{}, padded: s.paddedLogins()}
+	plan := rosterPlan{Service: s, caller: c, prefix: options.Prefix, seen: map[string]classlist.Pupil{}, namesakes: map[string]int{}, padded: s.paddedLogins()}
 	if options.Course != 0 {
 		var err error
 		if plan.course, err = s.rosterCourse(c, options.Course); err != nil {
@@ -78,7 +79,7 @@ func (s *Service) PreviewRoster(c service.Caller, data []byte, options RosterOpt
 	if err != nil {
 		return Roster{}, service.AsInvalid(err)
 	}
-	pupils, ignored, err := readPupils(table)
+	pupils, ignored, err := classlist.Read(table)
 	if err != nil {
 		return Roster{}, service.AsInvalid(err)
 	}
@@ -120,7 +121,7 @@ type rosterPlan struct {
 	caller    service.Caller
 	course    *store.Course
 	prefix    string
-	seen      map[string]pupil // by login in lower case
+	seen      map[string]classlist.Pupil // by login in lower case
 	namesakes map[string]int
 	padded    map[[2]string]*store.User
 }
@@ -146,23 +147,23 @@ var (
 	notInLogin = regexp.MustCompile(`[^\pL\pM\pN]+`)
 )
 
-func (r *rosterPlan) loginOf(p pupil) string {
-	if !p.named {
-		return numberDress.ReplaceAllString(norm.NFKC.String(p.login), "$1")
+func (r *rosterPlan) loginOf(p classlist.Pupil) string {
+	if !p.Named {
+		return numberDress.ReplaceAllString(norm.NFKC.String(p.Login), "$1")
 	}
-	login := strings.Trim(notInLogin.ReplaceAllString(strings.ToLower(p.display), "."), ".")
+	login := strings.Trim(notInLogin.ReplaceAllString(strings.ToLower(p.Display), "."), ".")
 	if r.namesakes[login]++; r.namesakes[login] > 1 {
 		return fmt.Sprintf("%s-%d", login, r.namesakes[login])
 	}
 	return login
 }
 
-func (r *rosterPlan) add(p pupil) {
+func (r *rosterPlan) add(p classlist.Pupil) {
 	login := r.loginOf(p)
-	user := RosterUser{Name: r.prefix + login, DisplayName: p.display, Group: fmt.Sprintf("%.64s", p.group), Change: service.Created, Row: p.row.Number, chosen: p.password}
-	account := cmp.Or(r.store.UserNamed(user.Name), r.padded[[2]string{strings.TrimLeft(user.Name, "0"), p.display}])
+	user := RosterUser{Name: r.prefix + login, DisplayName: p.Display, Group: fmt.Sprintf("%.64s", p.Group), Change: service.Created, Row: p.Row.Number, chosen: p.Password}
+	account := cmp.Or(r.store.UserNamed(user.Name), r.padded[[2]string{strings.TrimLeft(user.Name, "0"), p.Display}])
 	if account != nil {
-		user.id, user.Name, user.DisplayName, user.Change = account.ID, account.Name, cmp.Or(p.display, account.DisplayName), service.Unchanged
+		user.id, user.Name, user.DisplayName, user.Change = account.ID, account.Name, cmp.Or(p.Display, account.DisplayName), service.Unchanged
 		if user.DisplayName != account.DisplayName {
 			user.Change, user.Formerly = service.Updated, account.DisplayName
 		}
@@ -172,25 +173,25 @@ func (r *rosterPlan) add(p pupil) {
 	}
 	switch earlier, repeated := r.seen[strings.ToLower(user.Name)]; {
 	case login == "":
-		fault("%s: %.80q has no student number or login", p.row, p.display)
+		fault("%s: %.80q has no student number or login", p.Row, p.Display)
 	case roundedNumber.MatchString(login):
-		fault("%s: the spreadsheet has rounded the number %.80q; format the column as text and enter it again", p.row, login)
-	case p.nameless:
-		fault("%s: %.80q has no name beside it", p.row, login)
+		fault("%s: the spreadsheet has rounded the number %.80q; format the column as text and enter it again", p.Row, login)
+	case p.Nameless:
+		fault("%s: %.80q has no name beside it", p.Row, login)
 	case service.CheckName(user.Name) != nil:
-		fault("%s: %.80q is no login, which has up to %d letters, digits and the marks _ . @ -", p.row, user.Name, service.MaxNameLength)
-	case service.CheckDisplayName(p.display) != nil || strings.ContainsRune(p.display, utf8.RuneError) || r.Encoding == "GBK" && misread.MatchString(p.display):
-		fault("%s: the name %.80q is too long, or in another encoding", p.row, p.display)
-	case utf8.RuneCountInString(p.password) > service.MaxPasswordLength:
-		fault("%s: the password has more than %d characters", p.row, service.MaxPasswordLength)
-	case repeated && earlier.display == p.display && earlier.group == p.group && earlier.password == p.password:
+		fault("%s: %.80q is no login, which has up to %d letters, digits and the marks _ . @ -", p.Row, user.Name, service.MaxNameLength)
+	case service.CheckDisplayName(p.Display) != nil || strings.ContainsRune(p.Display, utf8.RuneError) || r.Encoding == "GBK" && misread.MatchString(p.Display):
+		fault("%s: the name %.80q is too long, or in another encoding", p.Row, p.Display)
+	case utf8.RuneCountInString(p.Password) > service.MaxPasswordLength:
+		fault("%s: the password has more than %d characters", p.Row, service.MaxPasswordLength)
+	case repeated && earlier.Display == p.Display && earlier.Group == p.Group && earlier.Password == p.Password:
 		// The same pupil is listed twice.
 	case repeated:
-		fault("%s: the login %q is also in %s", p.row, user.Name, earlier.row)
+		fault("%s: the login %q is also in %s", p.Row, user.Name, earlier.Row)
 	case account != nil && (account.Role != store.Student || !r.core.ManagesAccount(r.caller, account)):
-		fault("%s: the account %q is not a pupil of yours; use a prefix, or ask an admin to import the roster", p.row, user.Name)
+		fault("%s: the account %q is not a pupil of yours; use a prefix, or ask an admin to import the roster", p.Row, user.Name)
 	case user.Formerly != "" && r.course != nil && !r.takes(account.ID, r.course):
-		fault("%s: the login %q belongs to %q, who is not in this course; use a prefix", p.row, user.Name, user.Formerly)
+		fault("%s: the login %q belongs to %q, who is not in this course; use a prefix", p.Row, user.Name, user.Formerly)
 	default:
 		r.seen[strings.ToLower(user.Name)], r.Roster.Users = p, append(r.Roster.Users, user)
 	}

@@ -1,4 +1,4 @@
-package school
+package classlist
 
 import (
 	"testing"
@@ -15,7 +15,7 @@ func FuzzRoster(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if pupils, _, _ := readPupils(table); len(pupils) > len(table.Rows) {
+		if pupils, _, _ := Read(table); len(pupils) > len(table.Rows) {
 			t.Errorf("%d rows gave %d pupils", len(table.Rows), len(pupils))
 		}
 	})

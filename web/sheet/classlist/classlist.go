@@ -1,4 +1,5 @@
-package school
+// Package classlist finds the pupils in a table, however a school has laid it out.
+package classlist
 
 import (
 	"cmp"
@@ -10,7 +11,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"gavel/web/service"
 	"gavel/web/sheet"
 )
 
@@ -44,40 +44,43 @@ var rosterHeadings = sheet.Headings{
 	groupField:    {"class", "class name", "group", "form", "section", "班级", "班級", "行政班", "班级名称", "班"},
 }
 
-// pupil is a row of a roster, as it was written.
-type pupil struct {
-	row                             sheet.Row
-	login, display, password, group string
-	// named means that the roster has no logins, so that one is made of the name.
-	named bool
-	// nameless means that a number stands without the name that its roster has a column for.
-	nameless bool
+// Pupil is a row of a roster, as it was written.
+type Pupil struct {
+	Row                             sheet.Row
+	Login, Display, Password, Group string
+	// Named means that the roster has no logins, so that one is made of the name.
+	Named bool
+	// Nameless means that a number stands without the name that its roster has a column for.
+	Nameless bool
 }
 
 // footer is how the rows that close a list begin, such as "Total: 45".
 var footer = regexp.MustCompile(`(?i)^(total\b|(合计|总计|共计?|总?人数)\s*[:：]?\s*\d*\s*(人|名.*)?$|(备注|注|说明|班主任|任课教师|制表人?|日期)\s*[:：])`)
 
-// readPupils also returns the sheets that it left out, for lack of headings.
-func readPupils(table sheet.Table) (pupils []pupil, ignored []string, err error) {
+// Read also returns the sheets that it left out, for lack of headings.
+func Read(table sheet.Table) (pupils []Pupil, ignored []string, err error) {
 	records, unheaded := table.Records(rosterHeadings)
 	if len(unheaded) == len(table.Rows) {
 		pupils, err = unheadedPupils(unheaded)
 		return pupils, nil, err
 	}
 	for _, record := range records {
-		if p := headedPupil(record); p.login+p.display != "" && !isFooter(p) {
+		if p := headedPupil(record); p.Login+p.Display != "" && !isFooter(p) {
 			pupils = append(pupils, p)
 		}
 	}
-	return pupils, slices.Compact(service.Mapped(unheaded, func(r sheet.Row) string { return r.Sheet })), nil
+	for _, row := range unheaded {
+		ignored = append(ignored, row.Sheet)
+	}
+	return pupils, slices.Compact(ignored), nil
 }
 
-func isFooter(p pupil) bool {
-	return footer.MatchString(p.row.Cells[slices.IndexFunc(p.row.Cells, func(cell string) bool { return cell != "" })])
+func isFooter(p Pupil) bool {
+	return footer.MatchString(p.Row.Cells[slices.IndexFunc(p.Row.Cells, func(cell string) bool { return cell != "" })])
 }
 
-func headedPupil(r sheet.Record) pupil {
-	p := pupil{row: r.Row, password: r.Get(passwordField), group: r.Get(groupField)}
+func headedPupil(r sheet.Record) Pupil {
+	p := Pupil{Row: r.Row, Password: r.Get(passwordField), Group: r.Get(groupField)}
 	logins, name := []string{loginField, numberField, emailField}, r.Get(nameField)
 	if r.Has(nameField) && r.Has(displayField) && !r.Has(loginField) && !r.Has(numberField) {
 		logins, name = []string{nameField}, "" // as the API calls the two
@@ -85,12 +88,12 @@ func headedPupil(r sheet.Record) pupil {
 	if r.Has(familyField) {
 		name = fullName(cmp.Or(r.Get(givenField), name), r.Get(familyField))
 	}
-	p.display = tidyName(cmp.Or(r.Get(displayField), name, r.Get(givenField)))
+	p.Display = tidyName(cmp.Or(r.Get(displayField), name, r.Get(givenField)))
 	if i := slices.IndexFunc(logins, r.Has); i >= 0 {
-		p.login = r.Get(logins[i])
-		p.nameless = logins[i] == numberField && p.display == "" && slices.ContainsFunc([]string{displayField, nameField, familyField}, r.Has)
+		p.Login = r.Get(logins[i])
+		p.Nameless = logins[i] == numberField && p.Display == "" && slices.ContainsFunc([]string{displayField, nameField, familyField}, r.Has)
 	} else {
-		p.named = true
+		p.Named = true
 	}
 	return p
 }
@@ -125,8 +128,8 @@ func isTwoHeadings(cell string) bool {
 }
 
 // unheadedPupils reads a bare list: of names, of numbers, or of both in either order.
-func unheadedPupils(rows []sheet.Row) ([]pupil, error) {
-	var pupils []pupil
+func unheadedPupils(rows []sheet.Row) ([]Pupil, error) {
+	var pupils []Pupil
 	numbered, paired := 0, 0
 	for _, row := range rows {
 		cells := slices.DeleteFunc(slices.Clone(row.Cells), func(cell string) bool { return cell == "" })
@@ -137,22 +140,22 @@ func unheadedPupils(rows []sheet.Row) ([]pupil, error) {
 				cells = []string{strings.Join(words[:last], " "), words[last]}
 			}
 		}
-		p := pupil{row: row}
+		p := Pupil{Row: row}
 		switch {
 		case isFooter(p) || len(pupils) == 0 && len(cells) == 1 && isTwoHeadings(cells[0]):
 			continue
 		case len(cells) > 2:
 			return nil, fmt.Errorf("%s has %d columns, and no row of headings says what they are: add one, such as Student number and Name, or 学号 and 姓名", row, len(cells))
 		case len(cells) == 1 && hasDigit(cells[0]):
-			p.login = cells[0]
+			p.Login = cells[0]
 		case len(cells) == 1:
-			p.display, p.named = tidyName(cells[0]), true
+			p.Display, p.Named = tidyName(cells[0]), true
 		case hasDigit(cells[1]) && !hasDigit(cells[0]):
-			p.login, p.display = cells[1], tidyName(cells[0])
+			p.Login, p.Display = cells[1], tidyName(cells[0])
 		default:
-			p.login, p.display = cells[0], tidyName(cells[1])
+			p.Login, p.Display = cells[0], tidyName(cells[1])
 		}
-		if pupils = append(pupils, p); hasDigit(p.login) {
+		if pupils = append(pupils, p); hasDigit(p.Login) {
 			numbered++
 		}
 		paired += len(cells) - 1
@@ -160,10 +163,10 @@ func unheadedPupils(rows []sheet.Row) ([]pupil, error) {
 	// A row that is unlike most, such as a title or unknown headings, is reported and not made a pupil.
 	for i := range pupils {
 		p := &pupils[i]
-		if 2*numbered > len(pupils) && !hasDigit(p.login) {
-			p.login, p.named = "", false
+		if 2*numbered > len(pupils) && !hasDigit(p.Login) {
+			p.Login, p.Named = "", false
 		}
-		p.nameless = 2*paired > len(pupils) && p.display == ""
+		p.Nameless = 2*paired > len(pupils) && p.Display == ""
 	}
 	return pupils, nil
 }
