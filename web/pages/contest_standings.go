@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"gavel/judge/contest"
+	"gavel/web/pages/splice"
 	"gavel/web/route"
 	"gavel/web/service"
 	"gavel/web/service/contests"
@@ -68,13 +69,13 @@ func boardView(r *route.Request, c contests.Contest) string {
 }
 
 // liveBoard returns the caller's board in pieces, which are shared and must not be changed.
-func (p *Pages) liveBoard(r *route.Request, l *locale, c contests.Contest) ([]piece, error) {
+func (p *Pages) liveBoard(r *route.Request, l *locale, c contests.Contest) ([]splice.Piece, error) {
 	q, rows := standingsQuery(r), rowWriter{scored: c.Rules != contest.ICPC}
 	view := boardView(r, c)
 	if q.Public = view == "public"; !q.Public && c.Role.Judges() {
 		rows.link = tabPath(r, "submissions?team=")
 	}
-	shared, _, err := p.service.RenderStandings(r.Caller, c.ID, q, l.Tag+view+rows.link, func(standings contests.Standings) ([]byte, error) {
+	shared, asOf, err := p.service.RenderStandings(r.Caller, c.ID, q, l.Tag+view+rows.link, func(standings contests.Standings) ([]byte, error) {
 		b, number := newBoard(standings, rows), pageNumber(r)
 		b.Path, b.Category, b.View = tabPath(r, "standings"), q.Category, view
 		b.Pager = sizedPager(boardRows, number, b.Total, b.Path, "category", q.Category, "view", view)
@@ -84,23 +85,24 @@ func (p *Pages) liveBoard(r *route.Request, l *locale, c contests.Contest) ([]pi
 	if err != nil {
 		return nil, err
 	}
+	r.MarkAge(asOf)
 	packed, _ := p.boards.get(&shared[0], maxBoards, func() (packedBoard, error) { return pack(shared), nil })
 	own, err := p.service.OwnStanding(r.Caller, c.ID, q.Public)
 	if own == nil {
 		return packed.pieces, err
 	}
 	if at, listed := packed.rows[teamAttribute(own.Team)]; listed {
-		return insertAt(packed.pieces, at, []byte(" class=own")), nil
+		return splice.InsertAt(packed.pieces, at, []byte(" class=own")), nil
 	}
 	if packed.top > 0 && q.Category == "" {
-		return insertAt(packed.pieces, packed.top, r.Prefix.Links(rows.append(nil, own, ` class="own pinned"`))), nil
+		return splice.InsertAt(packed.pieces, packed.top, r.Prefix.Links(rows.append(nil, own, ` class="own pinned"`))), nil
 	}
 	return packed.pieces, nil
 }
 
 // packedBoard is a rendered board, with the offsets of its first row and of each teamAttribute.
 type packedBoard struct {
-	pieces []piece
+	pieces []splice.Piece
 	top    int
 	rows   map[string]int
 }
@@ -108,7 +110,7 @@ type packedBoard struct {
 var teamAttributes = regexp.MustCompile(` data-team="[^"]*"`)
 
 func pack(board []byte) packedBoard {
-	packed := packedBoard{pieces: deflatePieces(board), rows: map[string]int{}}
+	packed := packedBoard{pieces: splice.Deflate(board), rows: map[string]int{}}
 	for _, at := range teamAttributes.FindAllIndex(board, -1) {
 		packed.rows[string(board[at[0]:at[1]])], packed.top = at[0], cmp.Or(packed.top, at[0]-len("<tr"))
 	}
@@ -123,11 +125,12 @@ func (p *Pages) liveStandings(r *route.Request) error {
 	if err != nil {
 		return err
 	}
+	r.Caller.Fresh = true // it has waited for the change
 	pieces, err := p.liveBoard(r, localeOf(r), c)
 	if err != nil {
 		return err
 	}
-	return sendPieces(r, pieces)
+	return splice.Send(r, pieces)
 }
 
 func (p *Pages) standings(r *route.Request) error {
@@ -146,7 +149,7 @@ func (p *Pages) standings(r *route.Request) error {
 	if err != nil {
 		return err
 	}
-	return sendPieces(r, slices.Concat(frame[:1], pieces, frame[1:]))
+	return splice.Send(r, slices.Concat(frame[:1], pieces, frame[1:]))
 }
 
 // frameKey is all that a frame shows.
@@ -159,13 +162,13 @@ type frameKey struct {
 }
 
 // standingsFrame returns what comes before and after the board.
-func (p *Pages) standingsFrame(r *route.Request, l *locale, c contests.Contest) ([]piece, error) {
+func (p *Pages) standingsFrame(r *route.Request, l *locale, c contests.Contest) ([]splice.Piece, error) {
 	c.Clock.Now, c.Clock.RemainingMS = time.Time{}, 0 // the script asks for these
-	render := func() ([]piece, error) {
+	render := func() ([]splice.Piece, error) {
 		page := contestPage{Contest: c, News: contests.ContestNews{Clock: c.Clock}, Tab: "standings", Body: template.HTML(boardMark)}
 		frame, err := l.execute(r.Prefix, "contest-standings", "layout", p.viewOf(r, "contest-standings", page, nil))
 		before, after, _ := bytes.Cut(bytes.Clone(frame), []byte(boardMark))
-		return []piece{{plain: before}, {plain: after}}, err
+		return []splice.Piece{splice.Plain(before), splice.Plain(after)}, err
 	}
 	const longestAddress = 200
 	if r.Caller.IsAdmin() || len(r.OriginalURL()) > longestAddress { // an admin's frame also shows alerts

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/language"
 
 	"gavel/assets"
+	"gavel/web/pages/phrases"
 	"gavel/web/route"
 )
 
@@ -24,7 +25,7 @@ const localeCookie = "gavel_locale"
 type locale struct {
 	Tag, Name string
 	localizer func() *i18n.Localizer
-	phrases   func() []phrase
+	phrases   func() phrases.Book
 	templates sync.Map // by name
 }
 
@@ -32,7 +33,7 @@ type locale struct {
 var locales = []*locale{newLocale("en", "English"), newLocale("zh-Hans", "简体中文")}
 
 func newLocale(tag, name string) *locale {
-	return &locale{Tag: tag, Name: name, phrases: sync.OnceValue(func() []phrase { return readPhrases(tag) }), localizer: sync.OnceValue(func() *i18n.Localizer {
+	return &locale{Tag: tag, Name: name, phrases: sync.OnceValue(func() phrases.Book { return must(phrases.Read(tag)) }), localizer: sync.OnceValue(func() *i18n.Localizer {
 		bundle := i18n.NewBundle(language.Make(tag))
 		for _, name := range must(fs.Glob(assets.Translations, "*"+tag+".toml")) {
 			bundle.MustAddMessages(language.Make(tag), readMessages(name)...)
@@ -107,6 +108,9 @@ func (l *locale) term(section, name string) string {
 	translated, _ := l.translate(section + "." + name)
 	return cmp.Or(translated, name)
 }
+
+// say translates what the service or the judge has said.
+func (l *locale) say(text string) string { return l.phrases().Say(text) }
 
 // execute renders one part of a page's template by itself.
 func (l *locale) execute(prefix route.Prefix, name, part string, data any) ([]byte, error) {

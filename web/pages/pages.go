@@ -12,6 +12,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"gavel/web/app"
+	"gavel/web/pages/splice"
 	"gavel/web/route"
 	"gavel/web/service"
 )
@@ -21,7 +22,7 @@ type Pages struct {
 	service    app.App
 	statements statements
 	refusals   memo[refusalKey, []byte]
-	frames     memo[frameKey, []piece]
+	frames     memo[frameKey, []splice.Piece]
 	boards     memo[*byte, packedBoard] // by the first byte of a shared rendering
 }
 

@@ -1,4 +1,4 @@
-package pages
+package splice
 
 import (
 	"bytes"
@@ -17,7 +17,7 @@ func TestPiecesMakeOneGzipFile(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		shared, own := text(t, "shared"), text(t, "own")
 		at := rapid.IntRange(0, len(shared)-1).Draw(t, "at")
-		file := gzipPieces(insertAt(deflatePieces(shared), at, own))
+		file := gzipPieces(InsertAt(Deflate(shared), at, own))
 		r, err := gzip.NewReader(&file)
 		if err != nil {
 			t.Fatal(err)

@@ -1,4 +1,6 @@
-package pages
+// Package phrases translates what the service and the judge say. They speak English, and
+// verdicts are stored so, so a phrase is recognised by the format that it was made from.
+package phrases
 
 import (
 	"cmp"
@@ -13,8 +15,9 @@ import (
 	"gavel/assets"
 )
 
-// phrase translates something that the service or the judge says. They speak English, and
-// verdicts are stored so, so a phrase is recognised by the format that it was made from.
+// Book has one language's phrases, the most specific first.
+type Book []phrase
+
 type phrase struct {
 	format, translation string
 	// longest is the format's longest fixed piece, which rules most texts out quickly.
@@ -28,18 +31,26 @@ const maxPhraseDepth = 4
 
 var formatVerb = regexp.MustCompile(`%[.\d]*[a-z%]`)
 
-// readPhrases puts the most specific first.
-func readPhrases(tag string) (phrases []phrase) {
-	for _, name := range must(fs.Glob(assets.Translations, "phrases/*"+tag+".toml")) {
+// Read takes the embedded phrases of the language with a tag.
+func Read(tag string) (phrases Book, _ error) {
+	names, err := fs.Glob(assets.Translations, "phrases/*"+tag+".toml")
+	for _, name := range names {
 		var translations map[string]string
-		must(toml.DecodeFS(assets.Translations, name, &translations))
+		if _, err := toml.DecodeFS(assets.Translations, name, &translations); err != nil {
+			return nil, err
+		}
 		for format, translation := range translations {
 			phrases = append(phrases, newPhrase(format, translation))
 		}
 	}
 	fixed := func(p phrase) int { return len(formatVerb.ReplaceAllString(p.format, "")) }
 	slices.SortFunc(phrases, func(a, b phrase) int { return cmp.Or(fixed(b)-fixed(a), cmp.Compare(a.format, b.format)) })
-	return phrases
+	return phrases, err
+}
+
+// Has reports whether a format has a translation.
+func (b Book) Has(format string) bool {
+	return slices.ContainsFunc(b, func(p phrase) bool { return p.format == format })
 }
 
 func newPhrase(format, translation string) phrase {
@@ -73,21 +84,21 @@ func verbPattern(verb string) string {
 	return "((?:" + text + "|.)*?)" // What is quoted is users' text, and ends no part of a phrase.
 }
 
-// say translates each line of a text that is a known phrase, and leaves the others.
-func (l *locale) say(text string) string {
+// Say translates each line of a text that is a known phrase, and leaves the others.
+func (b Book) Say(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		lines[i] = l.sayLine(line, maxPhraseDepth)
+		lines[i] = b.sayLine(line, maxPhraseDepth)
 	}
 	return strings.Join(lines, "\n")
 }
 
-func (l *locale) sayLine(line string, depth int) string {
+func (b Book) sayLine(line string, depth int) string {
 	const longestPhrase = 2000
 	if depth == 0 || len(line) > longestPhrase {
 		return line
 	}
-	for _, p := range l.phrases() {
+	for _, p := range b {
 		if !strings.Contains(line, p.longest) {
 			continue
 		}
@@ -95,7 +106,7 @@ func (l *locale) sayLine(line string, depth int) string {
 			var values []string
 			for i, value := range match[1:] {
 				if !strings.HasSuffix(p.verbs[i], "q") {
-					value = l.sayLine(value, depth-1)
+					value = b.sayLine(value, depth-1)
 				}
 				values = append(values, fmt.Sprintf("{%d}", i+1), value)
 			}
