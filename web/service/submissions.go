@@ -104,19 +104,23 @@ func (sight Sight) tests(tests []verdict.Test) []verdict.Test {
 }
 
 // VisibleSubmission loads a submission of which the caller may see something.
-func (s *Core) VisibleSubmission(c Caller, id uint64) (store.Submission, *verdict.Result, Sight, error) {
+func (s *Core) VisibleSubmission(c Caller, id uint64) (store.Submission, Sight, error) {
+	return s.visible(c, id, s.store.Summary)
+}
+
+func (s *Core) visible(c Caller, id uint64, read func(uint64) (store.Submission, error)) (store.Submission, Sight, error) {
 	if err := c.MustBeSignedIn(); err != nil {
-		return store.Submission{}, nil, SeesNothing, err
+		return store.Submission{}, SeesNothing, err
 	}
-	sub, result, err := s.store.Submission(id)
+	sub, err := read(id)
 	if err != nil {
-		return sub, nil, SeesNothing, OrMissing(err, "submission", id)
+		return sub, SeesNothing, OrMissing(err, "submission", id)
 	}
 	sight := s.Access(c).sight(sub)
 	if sight == SeesNothing {
-		return store.Submission{}, nil, sight, Missing("submission", id)
+		return store.Submission{}, sight, Missing("submission", id)
 	}
-	return sub, result, sight, nil
+	return sub, sight, nil
 }
 
 // Submission returns as much of a submission as the caller may see.
@@ -127,7 +131,11 @@ func (s *Service) Submission(c Caller, id uint64) (Submission, error) {
 }
 
 func (s *Service) describe(c Caller, id uint64, progress queue.Progress, queued bool) (Submission, error) {
-	sub, result, sight, err := s.core.VisibleSubmission(c, id)
+	var result *verdict.Result
+	sub, sight, err := s.core.visible(c, id, func(id uint64) (sub store.Submission, err error) {
+		sub, result, err = s.store.Submission(id)
+		return sub, err
+	})
 	if err != nil {
 		return Submission{}, err
 	}
@@ -205,7 +213,7 @@ func (s *Service) SubmissionByKey(ctx context.Context, c Caller, key string) (Su
 // Source returns what was submitted, byte for byte, to who may see the submission.
 // A pasted source is named after the submission.
 func (s *Service) Source(c Caller, id uint64) (store.Source, error) {
-	sub, _, _, err := s.core.VisibleSubmission(c, id)
+	sub, _, err := s.core.VisibleSubmission(c, id)
 	if err != nil {
 		return store.Source{}, err
 	}

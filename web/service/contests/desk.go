@@ -58,6 +58,9 @@ func (s *Service) Balloons(c service.Caller, id uint64, page service.Page) (list
 		}
 		for i := range r.entries {
 			e := &r.entries[i]
+			if e.outcome == nil || e.outcome.Verdict != verdict.AC {
+				continue
+			}
 			a := r.attemptLocked(p, e)
 			at := slices.IndexFunc(columns, func(column Column) bool { return column.Label == a.Problem })
 			if at < 0 || !p.earnsBalloon(a) || slices.Contains(earlier[a.Team], a.Problem) {
@@ -73,7 +76,7 @@ func (s *Service) Balloons(c service.Caller, id uint64, page service.Page) (list
 		}
 	})
 	slices.Reverse(done)
-	return BalloonList{append([]Balloon{}, service.Paged(slices.Concat(waiting, done), page)...), len(waiting) + len(done), len(waiting)}, err
+	return BalloonList{append([]Balloon{}, service.Paged(append(waiting, done...), page)...), len(waiting) + len(done), len(waiting)}, err
 }
 
 func (p *plan) earnsBalloon(a contest.Attempt) bool {

@@ -1,11 +1,12 @@
 package contests
 
 import (
-	"archive/zip"
 	"cmp"
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/klauspost/compress/zip"
 
 	"gavel/web/service"
 )
@@ -22,7 +23,7 @@ func (s *Service) ContestSources(c service.Caller, id uint64) (func(io.Writer) e
 	}
 	p, attempts, err := v.attempts()
 	return func(w io.Writer) error {
-		archive := zip.NewWriter(w)
+		archive, harmless := zip.NewWriter(w), strings.NewReplacer(`\`, "_", "../", "_", ":", "_")
 		for _, a := range attempts {
 			if p.teams[a.Team] == nil || a.ID >= recordedIDs {
 				continue
@@ -32,7 +33,7 @@ func (s *Service) ContestSources(c service.Caller, id uint64) (func(io.Writer) e
 				return err
 			}
 			for _, f := range source.Files {
-				name := strings.NewReplacer(`\`, "_", "../", "_", ":", "_").Replace(f.Name)
+				name := harmless.Replace(f.Name)
 				header := &zip.FileHeader{
 					Name:   fmt.Sprintf("%s/%s/%d-%s/%s", a.Team, a.Problem, a.ID, cmp.Or(a.Verdict, unjudged), strings.TrimLeft(name, "/")),
 					Method: zip.Deflate, Modified: p.Clock.Instant(a.Time),

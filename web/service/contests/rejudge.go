@@ -157,8 +157,8 @@ func (s *Service) ContestRejudge(c service.Caller, id, rejudge uint64) (ContestR
 	if err != nil {
 		return view, err
 	}
-	var next []contest.Attempt
 	failure := v.inRoom(func(p *plan, r *room) {
+		var next []contest.Attempt
 		for _, ruling := range rulings {
 			at, found := r.findLocked(ruling.Submission)
 			if !found || ruling.New.Verdict == verdict.JE {
@@ -174,30 +174,29 @@ func (s *Service) ContestRejudge(c service.Caller, id, rejudge uint64) (ContestR
 			renewed, failure := s.entryOf(store.Submission{ID: old.id, User: old.user, Problem: old.problem, Time: old.time, Outcome: &ruling.New})
 			next, err = append(next, r.attemptLocked(p, &renewed)), cmp.Or(err, failure)
 		}
+		if len(next) > 0 && record.Closed.IsZero() {
+			view.Moves = r.movesLocked(p, next)
+		}
 	})
-	if err = cmp.Or(failure, err); err == nil && record.Closed.IsZero() {
-		view.Moves, err = v.moves(next)
-	}
-	return view, err
+	return view, cmp.Or(failure, err)
 }
 
-// moves says whose ranks would change if attempts were replaced.
-func (p *plan) moves(replacements []contest.Attempt) (moves []RankMove, err error) {
-	p, attempts, err := p.attempts()
-	if err != nil {
-		return nil, err
-	}
-	board := contest.NewBoard(p.setup(false), attempts)
-	before := board.All()
+// movesLocked says whose ranks would change if attempts were replaced. It tries them on the jury's board, and takes them back.
+func (r *room) movesLocked(p *plan, replacements []contest.Attempt) (moves []RankMove) {
+	before := r.jury.All()
 	for _, a := range replacements {
-		board.Put(a)
+		r.jury.Put(a)
 	}
 	for _, row := range before {
-		if after, _ := board.Row(row.Team); after.Rank != row.Rank {
+		if after, _ := r.jury.Row(row.Team); after.Rank != row.Rank {
 			moves = append(moves, RankMove{p.teamName(row.Team), row.Rank, after.Rank})
 		}
 	}
-	return moves, nil
+	for _, a := range replacements {
+		at, _ := r.findLocked(a.ID)
+		r.jury.Put(r.attemptLocked(p, &r.entries[at]))
+	}
+	return moves
 }
 
 // CloseRejudge applies all of a ready rejudge's results at once, or cancels a rejudge, for the jury.
@@ -213,11 +212,20 @@ func (s *Service) CloseRejudge(ctx context.Context, c service.Caller, id, rejudg
 	if err != nil {
 		return view, err
 	}
-	err = v.reload(func() error {
+	record, err := s.store.Papers.Rejudges.Get(id, rejudge)
+	if err != nil {
+		return view, err
+	}
+	closeIt := func() error {
 		return v.record(ctx, "close-rejudge", fmt.Sprintf("%d applied=%t changes=%d", rejudge, apply, len(view.Changes)), func(st *store.Store) error {
 			return st.CloseRejudge(id, rejudge, apply, time.Now())
 		})
-	})
+	}
+	if apply {
+		err = v.reload(record.Submissions, closeIt)
+	} else if err = closeIt(); err == nil {
+		v.announce(deskTopic)
+	}
 	if errors.Is(err, store.ErrExists) {
 		return view, service.Errorf(service.Conflict, "This rejudge has been applied or cancelled already.")
 	}

@@ -201,6 +201,19 @@ func (r *room) buildLocked(p *plan) error {
 	return nil
 }
 
+func (r *room) rereadLocked(ids []uint64) error {
+	for _, id := range ids {
+		sub, err := r.service.store.Summary(id)
+		if at, found := r.findLocked(id); found && err == nil {
+			r.entries[at], err = r.service.entryOf(sub)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (s *Service) entryOf(sub store.Submission) (entry, error) {
 	e := entry{id: sub.ID, user: sub.User, problem: sub.Problem, language: sub.Language, time: sub.Time, outcome: sub.Outcome}
 	if o := sub.Outcome; o != nil && len(o.Groups) > 0 {
@@ -273,9 +286,9 @@ func (p *plan) note(e entry) error {
 	})
 }
 
-// reload makes the room read the store again on its next use, and tells those who watch.
+// reload makes the room read some submissions again, or for nil all, and tells those who watch.
 // The public hears of it only if it can see a difference.
-func (p *plan) reload(change func() error) error {
+func (p *plan) reload(only []uint64, change func() error) error {
 	var before, after []contest.Row
 	if err := p.inRoom(func(_ *plan, r *room) { before = r.public.All() }); err != nil {
 		return err
@@ -284,7 +297,9 @@ func (p *plan) reload(change func() error) error {
 		return err
 	}
 	p.room.mu.Lock()
-	p.room.loaded = false
+	if p.room.built = nil; only == nil || p.room.rereadLocked(only) != nil {
+		p.room.loaded = false
+	}
 	p.room.mu.Unlock()
 	err := p.inRoom(func(_ *plan, r *room) { after = r.public.All() })
 	p.announce(juryBoard, virtualBoard, deskTopic)

@@ -170,8 +170,8 @@ func (p *plan) competitors() (map[uint64]bool, error) {
 	users := map[uint64]bool{}
 	return users, p.inRoom(func(p *plan, r *room) {
 		for i := range r.entries {
-			if p.teams[r.attemptLocked(p, &r.entries[i]).Team] != nil {
-				users[r.entries[i].user] = true
+			if e := &r.entries[i]; !users[e.user] && p.teams[r.attemptLocked(p, e).Team] != nil {
+				users[e.user] = true
 			}
 		}
 	})

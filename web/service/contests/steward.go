@@ -135,6 +135,6 @@ func (s steward) Stored(id uint64, sub store.Submission) {
 	}
 	if err != nil {
 		slog.Error("the standings lack a submission, and will be read afresh", "contest", id, "submission", sub.ID, "error", err)
-		_ = p.reload(func() error { return nil }) // a lasting fault shows on the next request
+		_ = p.reload(nil, func() error { return nil }) // a lasting fault shows on the next request
 	}
 }

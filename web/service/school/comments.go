@@ -40,7 +40,7 @@ func mayComment(c service.Caller, sight service.Sight) bool {
 
 // Review returns the comments on a submission that the caller may see, oldest first.
 func (s *Service) Review(c service.Caller, id uint64) (Review, error) {
-	sub, _, sight, err := s.core.VisibleSubmission(c, id)
+	sub, sight, err := s.core.VisibleSubmission(c, id)
 	if err != nil {
 		return Review{}, err
 	}
@@ -89,7 +89,7 @@ func (s *Service) DeleteComment(ctx context.Context, c service.Caller, id, comme
 }
 
 func (s *Service) changeComments(ctx context.Context, c service.Caller, id uint64, action, detail string, change func([]store.Comment, uint64) ([]store.Comment, error)) (Review, error) {
-	_, _, sight, err := s.core.VisibleSubmission(c, id)
+	_, sight, err := s.core.VisibleSubmission(c, id)
 	if err != nil {
 		return Review{}, err
 	}
