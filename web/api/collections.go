@@ -28,13 +28,6 @@ func (a api) collectionRoutes() []route.Route {
 				list.Collections, err = a.Collections(r.Caller)
 				return list, err
 			}),
-		endpoint("GET /collections/:id", service.OpOperate, http.StatusOK, "Get the results of collected folders so far",
-			func(r *route.Request, _ none) (contests.Collection, error) {
-				id, err := pathNumber(r, "collection")
-				if err != nil {
-					return contests.Collection{}, err
-				}
-				return a.Collection(r.Caller, id)
-			}),
+		endpoint("GET /collections/:id", service.OpOperate, http.StatusOK, "Get the results of collected folders so far", get("collection", a.Collection)),
 	}
 }
