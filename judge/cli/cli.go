@@ -121,7 +121,8 @@ func withScratch(use func(scratch string) error) error {
 	return use(scratch)
 }
 
-func printJSON(document any) error {
+// PrintJSON writes what a command gives with --json.
+func PrintJSON(document any) error {
 	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)

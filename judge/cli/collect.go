@@ -100,7 +100,7 @@ func (c *collectCommand) report(round *collect.Round) (err error) {
 		fmt.Fprintln(os.Stderr, "warning: in no contestant's folder:", printable(stray))
 	}
 	if c.JSON {
-		err = printJSON(round)
+		err = PrintJSON(round)
 	} else {
 		err = printRound(round)
 	}

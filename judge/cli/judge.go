@@ -53,7 +53,7 @@ func (c *judgeCommand) Run(ctx context.Context, settings judge.Settings) error {
 			result, reported = judged, true
 			PrintResult(progress, p.Limits, result)
 			if c.JSON {
-				return printJSON(result)
+				return PrintJSON(result)
 			}
 			return nil
 		})
@@ -61,7 +61,7 @@ func (c *judgeCommand) Run(ctx context.Context, settings judge.Settings) error {
 	switch {
 	case err != nil && c.JSON && !reported:
 		result.Message = err.Error()
-		return errors.Join(err, printJSON(result))
+		return errors.Join(err, PrintJSON(result))
 	case err == nil && result.Verdict != verdict.AC:
 		return Rejected
 	}

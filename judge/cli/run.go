@@ -64,7 +64,7 @@ func readInput(ctx context.Context) (input []byte, err error) {
 
 func (c *runCommand) print(out judge.Output) error {
 	if c.JSON {
-		return printJSON(map[string]any{
+		return PrintJSON(map[string]any{
 			"verdict": out.Verdict, "message": out.Message, "stdout": string(out.Stdout), "stderr": string(out.Stderr),
 			"exit_code": out.ExitCode, "time_ms": out.TimeMS, "memory_kb": out.MemoryKB,
 		})

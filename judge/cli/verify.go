@@ -68,7 +68,7 @@ func (c *verifyCommand) Run(ctx context.Context, settings judge.Settings) error 
 		}
 		if !c.JSON {
 			printReport(os.Stdout, r)
-		} else if err := printJSON(r); err != nil {
+		} else if err := PrintJSON(r); err != nil {
 			return err
 		}
 		return r.status()

@@ -40,10 +40,7 @@ func (c Doctor) Run(ctx context.Context, file config.File, loaded config.Setting
 		return err
 	}
 	if c.JSON {
-		encoder := json.NewEncoder(os.Stdout)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		err = encoder.Encode(report)
+		err = judgecli.PrintJSON(report)
 	} else {
 		printFindings(report)
 	}

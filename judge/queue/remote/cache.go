@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"gavel/judge/problem"
+	"gavel/store/disk"
 )
 
 // fetchers is how many of one problem's files are fetched at once.
@@ -182,12 +183,9 @@ func (c *Cache) fill(ctx context.Context, hash string, file *cached, fetch fetch
 }
 
 func copyVerified(to io.Writer, from io.Reader, hash string, size int64) error {
-	sum := sha256.New()
-	if _, err := io.Copy(io.MultiWriter(to, sum), io.LimitReader(from, size+1)); err != nil {
-		return err
-	}
-	if hex.EncodeToString(sum.Sum(nil)) != hash {
+	err := disk.CopyHashed(to, io.LimitReader(from, size+1), hash)
+	if errors.Is(err, disk.ErrAltered) {
 		return fmt.Errorf("the file %s does not match its hash", hash)
 	}
-	return nil
+	return err
 }
