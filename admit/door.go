@@ -152,10 +152,14 @@ func (c *config) longestWait(class Class, r Resource) time.Duration {
 }
 
 func (a *admission) claim(now time.Duration, r Resource, cost int) claim {
+	wait := a.config.longestWait(a.request.Class, r)
+	if r == Views && a.request.Class == Interactive && a.gate.Degraded() {
+		wait = a.config.shares[Interactive].Wait / 2 // the other half is for computing it
+	}
 	return claim{
 		class: a.request.Class, cost: cost, lenient: !a.enforced,
 		caller: fold(0, a.request.caller()), signedIn: a.request.User != "",
-		deadline: a.startBy(now, a.config.longestWait(a.request.Class, r)),
+		deadline: a.startBy(now, wait),
 	}
 }
 

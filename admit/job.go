@@ -36,9 +36,9 @@ type progress struct {
 	unused        bool
 	paced, closed bool
 	// ticket is the request that is waiting for this job, if one is.
-	ticket                *Ticket
-	cpu, billed           time.Duration
-	slotTime, longestTurn time.Duration
+	ticket                 *Ticket
+	cpu, leastBill, billed time.Duration
+	slotTime, longestTurn  time.Duration
 }
 
 type turn struct {

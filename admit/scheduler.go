@@ -254,7 +254,8 @@ func (s *Scheduler) beginTurnLocked(now time.Duration, j *Job, memory int64, at 
 }
 
 // endTurnLocked bills the CPU time used, but at least half of the time for which
-// the slot was held, or a program that sleeps would have it for nothing.
+// the slot was held, or a program that sleeps would have it for nothing. In overload
+// it is a quarter: programs then wait for a core, and compilers more than others.
 func (s *Scheduler) endTurnLocked(now time.Duration, j *Job, t *turn) {
 	class, held := &s.classes[j.class], max(0, now-t.began)
 	if t.outpost == nil {
@@ -267,7 +268,12 @@ func (s *Scheduler) endTurnLocked(now time.Duration, j *Job, t *turn) {
 	s.memory -= t.memory
 	class.slotTime += held
 	j.slotTime += held
-	cost := max(j.cpu, j.slotTime/2) - j.billed
+	if s.gate.condition.Load().state == Normal {
+		j.leastBill += held / 2
+	} else {
+		j.leastBill += held / 4
+	}
+	cost := max(j.cpu, j.leastBill) - j.billed
 	j.billed += cost
 	class.used += cost / time.Duration(s.gate.config.Load().shares[j.class].Weight)
 	j.user.parent.recent += cost

@@ -108,7 +108,7 @@ func (s *shedder) refuses(r *Request, lag time.Duration) bool {
 	}
 	patience := s.patience
 	if r.Cheap {
-		patience *= 3
+		patience *= 2
 	}
 	const busy = 4
 	if s.usual > 0 && rate > busy*s.usual {

@@ -68,15 +68,33 @@ func (g *Gate) View(ctx context.Context, key ViewKey, compute func() ([]byte, er
 			return v, nil
 		}
 	}
-	// Both are read first, so a change made while computing counts as later.
-	version, began := g.views.version.Add(1), g.clock()
+	stamp := g.StampView()
 	body, err := compute()
 	if err != nil {
 		return Viewed{}, err
 	}
-	g.views.put(key, version, g.steady(began), body, t.config.ViewMaxAge)
-	return Viewed{Body: body, AsOf: began}, nil
+	g.views.put(key, stamp.version, g.steady(stamp.Time), body, t.config.ViewMaxAge)
+	return Viewed{Body: body, AsOf: stamp.Time}, nil
 }
+
+// ViewStamp places a view among the writes.
+type ViewStamp struct {
+	Time    time.Time
+	version uint64
+}
+
+// StampView comes before a view is computed, so that a change made meanwhile counts as later.
+func (g *Gate) StampView() ViewStamp { return ViewStamp{g.clock(), g.views.version.Add(1)} }
+
+// MayServe applies View's rules for a copy under pressure to a view that is kept elsewhere.
+func (g *Gate) MayServe(stamp ViewStamp, user string) bool {
+	c := g.config.Load()
+	return g.condition.Load().state != Normal && c.enforces(user) &&
+		c.youngEnough(g.clock().Sub(stamp.Time)) && g.views.isNewer(stamp.version, "", user)
+}
+
+// youngEnough leaves a tenth of the maximum age for making and sending the reply.
+func (c *config) youngEnough(age time.Duration) bool { return age < c.ViewMaxAge-c.ViewMaxAge/10 }
 
 func (g *Gate) cachedView(t *Ticket, key ViewKey, mayBeStale bool) (Viewed, bool) {
 	// Without a topic there is no telling whether a copy is current.
@@ -93,8 +111,7 @@ func (g *Gate) cachedView(t *Ticket, key ViewKey, mayBeStale bool) (Viewed, bool
 	}
 	now := g.clock()
 	age := g.steady(now) - time.Duration(unpack(entry, 1))
-	// The last tenth is for making and sending the reply, which must not be too old either.
-	if maxAge := g.config.Load().ViewMaxAge; age >= maxAge-maxAge/10 || !g.views.isNewer(unpack(entry, 0), topic, t.request.User) {
+	if !g.config.Load().youngEnough(age) || !g.views.isNewer(unpack(entry, 0), topic, t.request.User) {
 		return Viewed{}, false
 	}
 	if mayBeStale {

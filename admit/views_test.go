@@ -119,3 +119,19 @@ func TestTheCachesReliefIsNotTakenForRecovery(t *testing.T) {
 		all.Wait()
 	})
 }
+
+func TestAViewThatIsKeptElsewhereFollowsTheSameRules(t *testing.T) {
+	withRig(t, Settings{}, func(t *testing.T, r *rig) {
+		equal(t, "when all is well", r.MayServe(r.StampView(), "ann"), false)
+		r.overload()
+		stamp := r.StampView()
+		r.Changed("submissions", "bob")
+		equal(t, "after another's write", r.MayServe(stamp, "ann"), true)
+		equal(t, "after one's own", r.MayServe(stamp, "bob"), false)
+		time.Sleep(4500 * ms)
+		equal(t, "near the maximum age", r.MayServe(stamp, "ann"), false)
+		stamp = r.StampView()
+		r.ForgetViews()
+		equal(t, "after something was hidden", r.MayServe(stamp, "ann"), false)
+	})
+}

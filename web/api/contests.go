@@ -90,6 +90,7 @@ func (a api) contestRoutes() []route.Route {
 				if err := a.AwaitStandings(r.Scope(), r.Caller, id, q.Public, q.Seen); err != nil {
 					return none{}, err
 				}
+				r.Caller.Fresh = true // it has waited for the change
 				return a.standings(r, id, q.StandingsQuery)
 			}))),
 		open(endpoint("GET"+oneContest+"/ceremony", service.OpRead, ok, "Get the resolver's steps and the awards", get(aContest, a.Ceremony))),
@@ -115,7 +116,7 @@ func (a api) standings(r *route.Request, id uint64, q contests.StandingsQuery) (
 	if packed {
 		form = "json+gzip"
 	}
-	body, _, err := a.RenderStandings(r.Caller, id, q, form, func(standings contests.Standings) ([]byte, error) {
+	body, asOf, err := a.RenderStandings(r.Caller, id, q, form, func(standings contests.Standings) ([]byte, error) {
 		if !packed {
 			return json.Marshal(standings)
 		}
@@ -131,6 +132,7 @@ func (a api) standings(r *route.Request, id uint64, q contests.StandingsQuery) (
 		r.Set(fiber.HeaderContentEncoding, "gzip")
 	}
 	r.Set(fiber.HeaderContentType, fiber.MIMEApplicationJSON)
+	r.MarkAge(asOf)
 	r.Response().SetBodyRaw(body)
 	return none{}, nil
 }

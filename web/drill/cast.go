@@ -97,7 +97,7 @@ func assemble(ctx context.Context, server *scratch.Server, readers, slots int) (
 		name            string
 		people, authors int
 	}{
-		{&c.large, "large", readers / 2, 8}, {&c.small, "small", readers / 4, 4}, {&c.practice, "", readers / 4, 8},
+		{&c.large, "large", readers / 2, 6}, {&c.small, "small", readers / 4, 4}, {&c.practice, "", readers / 4, 6},
 		{&c.flooder, "flooder", 24, 24}, {&c.quiet, "quiet", 1, 1},
 	} {
 		var err error

@@ -55,7 +55,7 @@ func TestThePromisesThatNeedNoTiming(t *testing.T) {
 		t.Error(keptVerdicts(e))
 	}
 
-	bound := 45 * ((e.record[0].Slots + 1) / 2) * smallScript.maxPending // for each of the cast's authors
+	bound := 41 * ((e.record[0].Slots + 1) / 2) * smallScript.maxPending // for each of the cast's authors
 	if backlog := most(e.record, unjudged); backlog > bound || sum(e.record, refused) == 0 {
 		t.Errorf("the backlog reached %d with its bound of %d, after %d refusals", backlog, bound, sum(e.record, refused))
 	}

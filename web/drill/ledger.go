@@ -1,6 +1,7 @@
 package drill
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -66,7 +67,7 @@ type audit struct {
 	spans        map[*tenant][]span
 }
 
-// span is a submission's time from its arrival to its result.
+// span is a submission's time from its acknowledgement, when it is in the queue, to its result.
 type span struct{ from, to time.Time }
 
 // stored is a submission as the store has it, with the serial in its source.
@@ -104,7 +105,10 @@ func (a *audit) check(l *ledger, all []stored) {
 	if a.spans == nil {
 		a.spans = map[*tenant][]span{}
 	}
-	ids := map[int][]uint64{}
+	ids, queued := map[int][]uint64{}, map[uint64]time.Time{}
+	for _, r := range slices.Backward(l.receipts) {
+		queued[r.id] = r.at
+	}
 	for _, sub := range all {
 		at := sub.serial - l.first
 		if at < 0 || at >= len(l.entries) {
@@ -124,7 +128,7 @@ func (a *audit) check(l *ledger, all []stored) {
 		if e.program.tight {
 			a.tight, a.slowestTight = a.tight+1, max(a.slowestTight, time.Duration(outcome.TimeMS)*millisecond)
 		}
-		a.spans[e.tenant] = append(a.spans[e.tenant], span{sub.Time, outcome.Time})
+		a.spans[e.tenant] = append(a.spans[e.tenant], span{cmp.Or(queued[sub.ID], sub.Time), outcome.Time})
 	}
 	seen := map[uint64]int{}
 	for _, r := range l.receipts {

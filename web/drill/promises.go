@@ -188,6 +188,15 @@ func keptQuiet(e *evidence) Finding {
 		"at most %d of a backlog of %d went ahead of it; its slowest verdict of %d took %d ms", ahead, backlog, len(e.quiet), longest.Milliseconds())
 }
 
+// level is what a gauge comes back to between bursts: its lower quartile.
+func level(r record, value func(*tick) float64) float64 {
+	var values []float64
+	for i := range r {
+		values = append(values, value(&r[i]))
+	}
+	return percentile(0.25, values)
+}
+
 func keptFlat(e *evidence) Finding {
 	const mostMemory, tolerance = 300, 1.1
 	r := e.steady()
@@ -197,14 +206,14 @@ func keptFlat(e *evidence) Finding {
 	for _, gauge := range []struct {
 		name  string
 		noise float64
-		value func(record) float64
+		value func(*tick) float64
 	}{
-		{"unjudged", 5, func(r record) float64 { return mean(r, unjudged) }},
-		{"goroutines", 150, func(r record) float64 { return mean(r, goroutines) }},
-		{"connections", 150, func(r record) float64 { return mean(r, connections) }},
-		{"MB", 20, func(r record) float64 { return mean(r, megabytes) }},
+		{"unjudged", 5, func(t *tick) float64 { return float64(unjudged(t)) }},
+		{"goroutines", 150, func(t *tick) float64 { return float64(goroutines(t)) }},
+		{"connections", 150, func(t *tick) float64 { return float64(connections(t)) }},
+		{"MB", 20, megabytes},
 	} {
-		from, to := gauge.value(early), gauge.value(late)
+		from, to := level(early, gauge.value), level(late, gauge.value)
 		held = held && to <= tolerance*from+gauge.noise
 		parts = append(parts, fmt.Sprintf("%.0f → %.0f %s", from, to, gauge.name))
 	}

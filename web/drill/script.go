@@ -10,7 +10,7 @@ import (
 const (
 	latencyBound = 250 * time.Millisecond
 	// overloadFactor times the envelope is an overload, and calmFactor times it a calm.
-	overloadFactor, calmFactor = 2.67, 0.3
+	overloadFactor, calmFactor = 2.67, 0.2
 	slowness, dearness         = 10, 5
 	referenceLow, referenceTop = 3000, 8000
 )
@@ -58,7 +58,7 @@ var fullScript = script{
 var shortScript = script{
 	step: 1250 * millisecond, steps: 3, slowSteps: 1, refusing: 1500 * millisecond, readers: 300,
 	protected: timeline{
-		calm: 250 * millisecond, alone: 2 * second, storm: 8 * second, join: 5 * second, recovery: 60 * second,
+		calm: 250 * millisecond, alone: 2 * second, storm: 8 * second, join: 7 * second, recovery: 60 * second,
 		low: 500 * millisecond, ramp: 500 * millisecond, top: 2 * second, critical: second,
 	},
 	unprotected: timeline{

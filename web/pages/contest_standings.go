@@ -75,7 +75,7 @@ func (p *Pages) liveBoard(r *route.Request, l *locale, c contests.Contest) ([]sp
 	if q.Public = view == "public"; !q.Public && c.Role.Judges() {
 		rows.link = tabPath(r, "submissions?team=")
 	}
-	shared, _, err := p.service.RenderStandings(r.Caller, c.ID, q, l.Tag+view+rows.link, func(standings contests.Standings) ([]byte, error) {
+	shared, asOf, err := p.service.RenderStandings(r.Caller, c.ID, q, l.Tag+view+rows.link, func(standings contests.Standings) ([]byte, error) {
 		b, number := newBoard(standings, rows), pageNumber(r)
 		b.Path, b.Category, b.View = tabPath(r, "standings"), q.Category, view
 		b.Pager = sizedPager(boardRows, number, b.Total, b.Path, "category", q.Category, "view", view)
@@ -85,6 +85,7 @@ func (p *Pages) liveBoard(r *route.Request, l *locale, c contests.Contest) ([]sp
 	if err != nil {
 		return nil, err
 	}
+	r.MarkAge(asOf)
 	packed, _ := p.boards.get(&shared[0], maxBoards, func() (packedBoard, error) { return pack(shared), nil })
 	own, err := p.service.OwnStanding(r.Caller, c.ID, q.Public)
 	if own == nil {
@@ -124,6 +125,7 @@ func (p *Pages) liveStandings(r *route.Request) error {
 	if err != nil {
 		return err
 	}
+	r.Caller.Fresh = true // it has waited for the change
 	pieces, err := p.liveBoard(r, localeOf(r), c)
 	if err != nil {
 		return err

@@ -109,6 +109,7 @@ func (s *Service) ContestScoreboard(c service.Caller, id uint64, category string
 	if !columns {
 		form = "clics without problems"
 	}
+	w.caller.Fresh = true // the Contest API cannot state an age
 	rows, _, err := w.rendered(category, 0, math.MaxInt, form, func(standings Standings) ([]byte, error) {
 		var labels []string
 		if columns {

@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"gavel/admit"
 	"gavel/judge/contest"
 	"gavel/web/service"
 )
@@ -184,11 +186,12 @@ func (p *plan) categories() []string {
 
 // RenderStandings returns what render makes of a page of the caller's standings. That is
 // shared by all who ask for the same page and form until the standings change, so
-// render must use nothing of the caller, and nobody may change the bytes.
-func (s *Service) RenderStandings(c service.Caller, id uint64, q StandingsQuery, form string, render func(Standings) ([]byte, error)) ([]byte, BoardState, error) {
+// render must use nothing of the caller, and nobody may change the bytes. In overload
+// it may be an earlier page, and then asOf is when that was true.
+func (s *Service) RenderStandings(c service.Caller, id uint64, q StandingsQuery, form string, render func(Standings) ([]byte, error)) (body []byte, asOf time.Time, err error) {
 	w, err := s.viewer(c, id, q.Public)
 	if err != nil {
-		return nil, BoardState{}, err
+		return nil, asOf, err
 	}
 	limit := standingsPage
 	if q.Limit > 0 {
@@ -197,26 +200,40 @@ func (s *Service) RenderStandings(c service.Caller, id uint64, q StandingsQuery,
 	return w.rendered(q.Category, max(q.Offset, 0), limit, form, render)
 }
 
-func (w viewer) rendered(category string, offset, limit int, form string, render func(Standings) ([]byte, error)) ([]byte, BoardState, error) {
-	state := w.state()
+func (w viewer) rendered(category string, offset, limit int, form string, render func(Standings) ([]byte, error)) (body []byte, asOf time.Time, err error) {
+	state, s := w.state(), w.room.service
 	page := w.room.pages.find(renderingKey{state.Audience, fmt.Sprintf("%.300s", category), strings.Clone(form), offset, limit})
-	page.mu.Lock()
+	if !page.mu.TryLock() {
+		if last := page.last.Load(); last != nil && last.state != state && w.makesDoWith(last, state) {
+			return last.body, last.stamp.Time, nil
+		}
+		page.mu.Lock()
+	}
 	defer page.mu.Unlock()
 	// A page that was made while this caller waited for the lock is new enough.
-	if page.state != state && page.made.Before(w.now) {
-		made := time.Now()
-		standings, err := w.standings(category, offset, limit)
-		if err != nil {
-			return nil, state, err
-		}
-		body, err := render(standings)
-		if err != nil {
-			return nil, state, err
-		}
-		w.room.service.core.Drag(time.Since(made))
-		page.body, page.state, page.made = body, standings.BoardState, made
+	if last := page.last.Load(); last != nil && (last.state == state || !last.stamp.Time.Before(w.now)) {
+		return last.body, asOf, nil
 	}
-	return page.body, page.state, nil
+	stamp := s.gate.StampView()
+	standings, err := w.standings(category, offset, limit)
+	if err == nil {
+		body, err = render(standings)
+	}
+	if err != nil {
+		return nil, asOf, err
+	}
+	s.core.Drag(time.Since(stamp.Time))
+	page.last.Store(&renderedPage{standings.BoardState, body, stamp, w.plan})
+	return body, asOf, nil
+}
+
+// makesDoWith says whether the viewer gets an earlier page instead of waiting for the one that is being made.
+func (w viewer) makesDoWith(last *renderedPage, now BoardState) bool {
+	user := ""
+	if w.caller.User != nil {
+		user = w.caller.User.Name
+	}
+	return !w.caller.Fresh && last.plan == w.plan && last.state.Frozen == now.Frozen && w.room.service.gate.MayServe(last.stamp, user)
 }
 
 // maxRenderings bounds a contest's cached pages. Past it, all are forgotten.
@@ -233,10 +250,15 @@ type renderingKey struct {
 }
 
 type rendering struct {
-	mu    sync.Mutex
+	mu   sync.Mutex // held while the next is made
+	last atomic.Pointer[renderedPage]
+}
+
+type renderedPage struct {
 	state BoardState
 	body  []byte
-	made  time.Time
+	stamp admit.ViewStamp
+	plan  *plan
 }
 
 func (r *renderings) find(key renderingKey) *rendering {
