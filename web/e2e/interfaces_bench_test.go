@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -103,6 +104,7 @@ func (w *world) timeRoutes(rows []row) map[string]cost {
 			callers, floor = callers[:1], median(changes)
 		}
 		makeRunnable(r.body)
+		servertest.Eventually(w.t, "the server rests", func() bool { return w.serverCPU(func() { time.Sleep(2 * time.Millisecond) }) < 0.3 })
 		for _, caller := range callers {
 			var reply servertest.Reply
 			var tries []float64
