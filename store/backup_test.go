@@ -147,6 +147,12 @@ func TestAMigrationTakesABackupFirst(t *testing.T) {
 	}
 }
 
+func TestACopyAtAnotherPathIsAnotherJudge(t *testing.T) {
+	if first, second := openSample(t, 1), openSample(t, 1); first.Origin() == second.Origin() {
+		t.Errorf("both copies have the origin %s", first.Origin())
+	}
+}
+
 func TestABackupIsOfOneInstant(t *testing.T) {
 	s := open(t)
 	ctx, stop := context.WithCancel(t.Context())

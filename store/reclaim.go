@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -65,7 +66,10 @@ func filesInUse(tx *bolt.Tx) (map[string]string, error) {
 // Reclaim removes the files that only older versions of problems have, or nothing at all.
 // The versions' records stay, since results and standings refer to them. It waits for backups in progress.
 func (s *Store) Reclaim(dryRun bool) (freed Reclaimed, err error) {
-	s.keeping.Lock()
+	// A waiting Lock would hold up new backups behind a stalled one.
+	for !s.keeping.TryLock() {
+		time.Sleep(50 * time.Millisecond)
+	}
 	defer s.keeping.Unlock()
 	s.placing.Lock()
 	defer s.placing.Unlock()

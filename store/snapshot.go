@@ -1,6 +1,8 @@
 package store
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"io"
 
@@ -9,8 +11,12 @@ import (
 	"gavel/store/disk"
 )
 
-// Origin is given to a data folder at its creation, and goes with its backups.
-func (s *Store) Origin() string { return s.origin }
+// Origin tells this judge's backups from others in one folder. The data folder's path is part
+// of it, so that a copy restored for a trial never clears out the real judge's backups.
+func (s *Store) Origin() string {
+	sum := sha256.Sum256([]byte(s.origin + s.dir))
+	return hex.EncodeToString(sum[:4])
+}
 
 // Snapshot writes the database as it is at one instant, and returns the hashes of
 // the files that it names. They stay until release is called. Nothing waits for it but Reclaim.

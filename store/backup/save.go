@@ -17,7 +17,7 @@ import (
 
 // Source is a data folder that is open.
 type Source interface {
-	// Origin is the same for all backups of one judge's data, and for what is restored from them.
+	// Origin is the same for all backups of one judge's data, and for what is restored in its place.
 	Origin() string
 	// CheckRecords fails if the database is damaged.
 	CheckRecords(ctx context.Context) error

@@ -170,21 +170,26 @@ func (s *Service) RemoveCollection(ctx context.Context, c service.Caller, id uin
 	return s.core.Change(ctx, c, "collection.remove", collection.Name, "", func(st *store.Store) error { return st.RemoveCollection(id) })
 }
 
-// runCollections judges the oldest unfinished collection, a contestant at a time.
+// runCollections judges the oldest unfinished collection that can be judged, a contestant at a time.
 func (s *Service) runCollections(ctx context.Context) {
 	for ctx.Err() == nil {
 		added := s.core.Topic(collectionsTopic).Changed
-		all := s.store.Collections.All()
 		var retry <-chan time.Time
-		if i := slices.IndexFunc(all, func(c *store.Collection) bool { return c.Done < c.Total }); i >= 0 {
-			err := s.judgeCollected(ctx, all[i])
-			if err == nil || ctx.Err() != nil || s.store.Collections.Get(all[i].ID) == nil {
-				continue
+		advance := func(c *store.Collection) bool {
+			if c.Done >= c.Total {
+				return false
 			}
-			slog.Warn("collected folders cannot be judged for now", "error", err)
+			err := s.judgeCollected(ctx, c)
+			if err == nil || ctx.Err() != nil || s.store.Collections.Get(c.ID) == nil {
+				return true
+			}
+			slog.Warn("collected folders cannot be judged for now", "collection", c.ID, "error", err)
 			retry = time.After(service.JobRetry)
+			return false
 		}
-		service.Idle(ctx, added, retry)
+		if !slices.ContainsFunc(s.store.Collections.All(), advance) {
+			service.Idle(ctx, added, retry)
+		}
 	}
 }
 
