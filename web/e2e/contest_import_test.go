@@ -70,7 +70,7 @@ func TestAContestComesFromTheICPCFiles(t *testing.T) {
 	var report contests.ContestImport
 	s.Admin.Do(post, contestsPath+"/import", servertest.Zip(t, files)).Want(http.StatusCreated, "admin is an admin").Decode(&report)
 	path := fmt.Sprint(contestsPath, "/", report.Contest)
-	s.Admin.Get(path+"/settings").Want(http.StatusOK, `"start":"2199-03-01T09:00:00+01:00"`, `"freeze":"1:00:00.000"`, `"penalty_minutes":10`, `[{"id":"sum","label":"A"`)
+	s.Admin.Get(path+"/settings").Want(http.StatusOK, `"start":"2199-03-01T09:00:00+01:00"`, `"freeze":"1:00:00.000"`, `"penalty_minutes":10`, `"lockdown":true`, `[{"id":"sum","label":"A"`)
 	equal(t, "roster", rosterOf(s, path), "007|Bond 😀|Utrecht / NL|Students|A1|bond\n8|Testers||Jury| (hidden)\nm as jury")
 	s.WithPassword("bond", "0012").Get(path).Want(http.StatusOK, `"role":"team"`)
 	s.WithPassword("admin", servertest.AdminPassword).Get(path).Want(http.StatusOK)

@@ -24,7 +24,7 @@ func (s *Service) ImportContest(ctx context.Context, c service.Caller, files []C
 	if read.contest == nil {
 		return ContestImport{}, service.Errorf(service.Invalid, "A new contest needs a contest.yaml. Import teams and accounts into a contest that exists.")
 	}
-	var settings ContestSettings
+	settings := ContestSettings{Lockdown: true} // as on the form for a new contest
 	if err := s.readSettings(c, read, &settings); err != nil {
 		return ContestImport{}, err
 	}
