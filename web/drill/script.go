@@ -59,7 +59,7 @@ var shortScript = script{
 	step: 1250 * millisecond, steps: 3, slowSteps: 1, refusing: 1500 * millisecond, readers: 300,
 	protected: timeline{
 		calm: 250 * millisecond, alone: 2 * second, storm: 8 * second, join: 7 * second, recovery: 60 * second,
-		low: 500 * millisecond, ramp: 500 * millisecond, top: 2 * second, critical: second,
+		low: 500 * millisecond, ramp: second, top: 2 * second, critical: second,
 	},
 	unprotected: timeline{
 		calm: 250 * millisecond, alone: 750 * millisecond, storm: 2 * second,
