@@ -193,6 +193,6 @@ func (r *rosterPlan) add(p classlist.Pupil) {
 	case user.Formerly != "" && r.course != nil && !r.takes(account.ID, r.course):
 		fault("%s: the login %q belongs to %q, who is not in this course; use a prefix", p.Row, user.Name, user.Formerly)
 	default:
-		r.seen[strings.ToLower(user.Name)], r.Roster.Users = p, append(r.Roster.Users, user)
+		r.seen[strings.ToLower(user.Name)], r.Users = p, append(r.Users, user)
 	}
 }
