@@ -14,9 +14,12 @@ import (
 const (
 	// leastQueue requests in a sample make a queue. Fewer that lag have met a stall, which refusing would not shorten.
 	leastQueue = 100
-	// A queue is shed from the sample that sees it to the next, so a burst that is over by then is
-	// simply served. Once seen in standsAfter samples running, it is watched for standsFor more.
+	// A queue stands once it has been seen in standsAfter samples running.
+	// It is watched for standsFor samples after it was last seen.
 	standsAfter, standsFor = 2, 8
+	// Until then it is a burst, which gets burstPatience times the patience. Refusing it
+	// outright would bring it back larger, from clients that retry in step.
+	burstPatience = 4
 	// shedThreshold is the part of requests shed for their lag that counts as pressure 1.
 	shedThreshold = 0.01
 )
@@ -53,7 +56,7 @@ func (m *lagMeter) read(patience time.Duration) (r lagReading) {
 	if m.watch--; m.seen >= standsAfter || m.watch > 0 && (m.seen > 0 || r.refused >= shedThreshold) {
 		m.watch = standsFor
 	}
-	r.standing = m.watch > 0 || m.seen > 0
+	r.standing = m.watch > 0
 	return r
 }
 

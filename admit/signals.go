@@ -110,6 +110,8 @@ func (g *Gate) sample() {
 	if lag.standing {
 		beyondReserve := next.state != Normal && 100*lag.critical > float64(c.shares[Critical].Reserve)
 		next.shedder, next.shed = shedder{patience: patience, critical: beyondReserve}, lag.refused
+	} else if lag.mean >= patience {
+		next.shedder.patience = burstPatience * patience
 	}
 	next.follow(g.behind.Load())
 	next.shedder.countAfter(&before.shedder)

@@ -91,11 +91,11 @@ func (h *Home) settle(root string) error {
 	return err
 }
 
-// shareCPU has each run weigh as much as one busy process, however many it
-// starts, so that it cannot crowd out other runs or the server. Where the cpu
+// shareCPU has each run weigh half as much as one busy process, however many it
+// starts, so that it cannot crowd out other runs, and the server answers first. Where the cpu
 // controller is not ours these writes fail, and a run's CPU limit still ends it.
 func shareCPU(root, home string) {
-	const v1Weight, v2Weight, v2Most = 1024, 100, 10000
+	const v1Weight, v2Weight, v2Most = 512, 50, 10000
 	for _, setting := range [][2]string{
 		{root + "/cgroup.subtree_control", "+cpu"},
 		{home + "/cgroup.subtree_control", "+cpu"},

@@ -29,8 +29,11 @@ func (s *Server) startRedis(ctx context.Context) error {
 
 // Join starts a second node on this machine, and returns once that is ready. The server must have Redis.
 func (s *Server) Join(ctx context.Context) error {
-	node, err := s.start("node", s.command(s.options.Binary,
-		"serve", "--data", s.path("node"), "--listen", Loopback, "--redis", s.redisURL, "--join", "http://"+s.Address))
+	command := s.command(s.options.Binary,
+		"serve", "--data", s.path("node"), "--listen", Loopback, "--redis", s.redisURL, "--join", "http://"+s.Address)
+	// A real node brings its own cores. This one takes the server's, so it takes as few as it can.
+	command.Env = append(command.Env, "GAVEL_JUDGE_SLOTS=1")
+	node, err := s.start("node", command)
 	if err == nil {
 		_, err = s.awaitReady(ctx, node)
 	}
