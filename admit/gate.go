@@ -53,6 +53,9 @@ type Gate struct {
 	adaptive adaptiveLimit
 	sensor   sensor
 	faults   map[string]string
+
+	// looking is held while a sign-in takes a token and puts it back, or many at once would empty the bucket.
+	looking sync.Mutex
 }
 
 // New makes a Gate and restores its buckets. Call Run to drive it.

@@ -44,10 +44,15 @@ func (g *Gate) CheckPassword(ctx context.Context, a Attempt, verify func() bool)
 
 	// The token is only looked at before the wait and is held just for the hashing.
 	// Guesses made at once then cannot pass the limit, nor right ones reach it.
-	if err := allow(g.quotas.spend(g.now(), rules, &who, 0, true)); err != nil {
+	g.looking.Lock()
+	quota, ok := g.quotas.spend(g.now(), rules, &who, 0, true)
+	if ok {
+		g.quotas.refund(g.now(), rules, &who, 0)
+	}
+	g.looking.Unlock()
+	if err := allow(quota, ok); err != nil {
 		return false, err
 	}
-	g.quotas.refund(g.now(), rules, &who, 0)
 	release, err := t.hold(ctx, Hashing, 1, line)
 	if err != nil {
 		return false, err
