@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"gavel/admit/timing"
 )
 
 const (
@@ -23,24 +25,11 @@ func (g *Gate) Run(ctx context.Context) {
 	g.sample()
 	// Each has its own goroutine, so that a stuck disk does not blind the governor.
 	var wg sync.WaitGroup
-	wg.Go(func() { every(ctx, sampleEvery, g.sample) })
-	wg.Go(func() { every(ctx, flushEvery, flush) })
-	wg.Go(func() { every(ctx, sweepEvery, g.sweep) })
+	wg.Go(func() { timing.Every(ctx, sampleEvery, g.sample) })
+	wg.Go(func() { timing.Every(ctx, flushEvery, flush) })
+	wg.Go(func() { timing.Every(ctx, sweepEvery, g.sweep) })
 	wg.Wait()
 	flush()
-}
-
-func every(ctx context.Context, period time.Duration, do func()) {
-	ticker := time.NewTicker(period)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-			do()
-		case <-ctx.Done():
-			return
-		}
-	}
 }
 
 func (g *Gate) sweep() {

@@ -16,6 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
 	"gavel/admit"
+	"gavel/admit/timing"
 )
 
 // remembered is how many readings are kept, at one a second.
@@ -70,16 +71,8 @@ func (m *Monitor) Run(ctx context.Context) {
 	var wg sync.WaitGroup
 	defer wg.Wait()
 	wg.Go(func() { m.deliver(ctx) })
-	ticker := time.NewTicker(time.Second)
-	defer ticker.Stop()
-	for {
-		m.observe()
-		select {
-		case <-ticker.C:
-		case <-ctx.Done():
-			return
-		}
-	}
+	m.observe()
+	timing.Every(ctx, time.Second, m.observe)
 }
 
 func (m *Monitor) observe() {

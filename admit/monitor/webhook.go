@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"gavel/admit/timing"
 )
 
 const (
@@ -67,10 +69,8 @@ func (m *Monitor) send(ctx context.Context, n notice) error {
 		if err == nil || attempt == webhookAttempts {
 			return err
 		}
-		select {
-		case <-time.After(time.Second << (2 * (attempt - 1))):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := timing.Sleep(ctx, time.Second<<(2*(attempt-1))); err != nil {
+			return err
 		}
 	}
 }

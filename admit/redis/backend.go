@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"gavel/admit"
+	"gavel/admit/timing"
 )
 
 const (
@@ -55,22 +56,9 @@ func NewBackend(url string) (*Backend, error) {
 	for range senders {
 		b.running.Go(func() { b.pipe.run(ctx) })
 	}
-	b.running.Go(func() { every(ctx, func() { b.pipe.probe(ctx) }) })
-	b.running.Go(func() { every(ctx, func() { b.pipe.post(b.spares.sweep()) }) })
+	b.running.Go(func() { timing.Every(ctx, tick, func() { b.pipe.probe(ctx) }) })
+	b.running.Go(func() { timing.Every(ctx, tick, func() { b.pipe.post(b.spares.sweep()) }) })
 	return b, nil
-}
-
-func every(ctx context.Context, do func()) {
-	ticker := time.NewTicker(tick)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-			do()
-		case <-ctx.Done():
-			return
-		}
-	}
 }
 
 // Close ends the Backend's work and connections.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gavel/admit"
+	"gavel/admit/timing"
 	"gavel/judge"
 	"gavel/judge/verdict"
 )
@@ -124,10 +125,7 @@ func (w *worker) pause(ctx context.Context, cause error, lasting bool) {
 		w.gate.SetFault("judging", cause)
 		w.mu.Unlock()
 	}
-	select {
-	case <-time.After(min(firstPause<<min(w.retries-1, 10), longestPause)):
-	case <-ctx.Done():
-	}
+	_ = timing.Sleep(ctx, min(firstPause<<min(w.retries-1, 10), longestPause))
 }
 
 func (w *worker) unstick() {

@@ -5,6 +5,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"gavel/admit/timing"
 )
 
 // trimWhenIdle returns freed memory to the system once a burst of work is over.
@@ -13,12 +15,7 @@ func trimWhenIdle(ctx context.Context) {
 	const interval, idle, burst = 500 * time.Millisecond, 256 << 10, 8 << 20
 	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	var atTick, atTrim uint64
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(interval):
-		}
+	timing.Every(ctx, interval, func() {
 		metrics.Read(allocated)
 		total := allocated[0].Value.Uint64()
 		if total-atTick < idle && total-atTrim > burst {
@@ -26,5 +23,5 @@ func trimWhenIdle(ctx context.Context) {
 			atTrim = total
 		}
 		atTick = total
-	}
+	})
 }

@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"sync"
 	"time"
+
+	"gavel/admit/timing"
 )
 
 const (
@@ -65,7 +67,7 @@ func (c *Client) retry(ctx context.Context, extra time.Duration, try func(ctx co
 		if c.options.OnRetry != nil {
 			c.options.OnRetry(err, wait)
 		}
-		if err := sleep(ctx, wait); err != nil {
+		if err := timing.Sleep(ctx, wait); err != nil {
 			return err
 		}
 	}
@@ -84,13 +86,4 @@ func worthRetrying(err error) (after time.Duration, ok bool) {
 func backoff(attempt int) time.Duration {
 	most := min(firstBackoff<<min(attempt-1, 16), longestBackoff)
 	return most/2 + rand.N(most/2)
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"time"
 
+	"gavel/admit/timing"
 	"gavel/judge/verdict"
 )
 
@@ -134,7 +135,7 @@ func (c *Client) Follow(ctx context.Context, s Submission, onChange func(Submiss
 		if s.Done() {
 			return s, nil
 		}
-		if err := sleep(ctx, time.Until(notBefore)); err != nil {
+		if err := timing.Sleep(ctx, time.Until(notBefore)); err != nil {
 			return s, err
 		}
 		poll := request{method: http.MethodGet, wait: judgingPoll}

@@ -3,11 +3,11 @@ package service
 import (
 	"context"
 	"runtime"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"gavel/admit"
+	"gavel/admit/timing"
 )
 
 // InBatch runs one step of background work in the batch class, holding a permit
@@ -23,10 +23,7 @@ func (s *Core) InBatch(ctx context.Context, route string, needs admit.Resource, 
 			ticket.Done(err == nil)
 			return err
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(JobRetry):
-		}
+		_ = timing.Sleep(ctx, JobRetry)
 	}
 	return ctx.Err()
 }

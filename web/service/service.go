@@ -21,6 +21,7 @@ import (
 
 	"gavel/admit"
 	"gavel/admit/monitor"
+	"gavel/admit/timing"
 	"gavel/judge"
 	"gavel/judge/queue"
 	"gavel/judge/queue/remote"
@@ -126,15 +127,11 @@ func (s *Service) Ready() error {
 }
 
 func (s *Service) expire(ctx context.Context) {
-	for {
+	for ctx.Err() == nil {
 		s.basic.expire(time.Now())
 		if err := s.store.Expire(time.Now()); err != nil {
 			slog.Warn("cannot remove expired sessions and keys", "error", err)
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(expiryInterval):
-		}
+		_ = timing.Sleep(ctx, expiryInterval)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"gavel/admit"
+	"gavel/admit/timing"
 	"gavel/judge"
 	"gavel/judge/verdict"
 )
@@ -102,7 +103,7 @@ func (w *Worker) judge(ctx context.Context, job *work, h *holding, o *outcome) (
 func (w *Worker) deliver(ctx context.Context, o outcome) {
 	for {
 		_, err := w.ask(ctx, outcomePath, o)
-		if state, _ := w.State(); err == nil || o.Failure != "" || state == Draining || !pause(ctx, beatEvery/2) {
+		if state, _ := w.State(); err == nil || o.Failure != "" || state == Draining || timing.Sleep(ctx, beatEvery/2) != nil {
 			return
 		}
 	}

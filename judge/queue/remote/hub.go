@@ -10,6 +10,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"gavel/admit"
+	"gavel/admit/timing"
 	"gavel/judge/queue"
 )
 
@@ -70,36 +71,20 @@ func NewHub(gate *admit.Gate, q *queue.Queue, client redis.UniversalClient, sett
 func (h *Hub) Run(ctx context.Context, home Machine) {
 	h.locked(func() { h.home = home })
 	var tasks sync.WaitGroup
-	tasks.Go(func() { every(ctx, beatEvery, func() { h.locked(h.reviewLocked) }) })
+	tasks.Go(func() { timing.Every(ctx, beatEvery, func() { h.locked(h.reviewLocked) }) })
 	tasks.Go(func() {
-		every(ctx, beatEvery, func() {
+		timing.Every(ctx, beatEvery, func() {
 			ping, cancel := context.WithTimeout(ctx, redisPatience)
 			defer cancel()
 			err := h.redis.Ping(ping).Err()
 			h.locked(func() { h.redisDown = err != nil })
 		})
 	})
-	every(ctx, probeEvery, func() {
+	timing.Every(ctx, probeEvery, func() {
 		home = home.retried()
 		h.locked(func() { h.home = home })
 	})
 	tasks.Wait()
-}
-
-func every(ctx context.Context, period time.Duration, do func()) {
-	for pause(ctx, period) {
-		do()
-	}
-}
-
-// pause reports whether ctx outlasted it.
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-time.After(length):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
 
 func (h *Hub) locked(do func()) {

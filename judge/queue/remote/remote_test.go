@@ -181,7 +181,7 @@ func TestWorkThatKeepsKillingNodesBecomesJE(t *testing.T) {
 			if id == deadly || name == "first" {
 				wire.pulled.Store(true)
 			}
-			pause(t.Context(), 100*time.Millisecond) // long enough to die beside the deadly one
+			time.Sleep(100 * time.Millisecond) // long enough to die beside the deadly one
 			return signs(name)(ctx, id)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"gavel/admit"
+	"gavel/admit/timing"
 	"gavel/judge/queue"
 )
 
@@ -68,7 +69,7 @@ func (w *Worker) Run(ctx context.Context) {
 	w.locked(func() { w.Machine, w.warmUp = machine, time.Since(started) })
 	tasks.Go(func() {
 		latest := machine
-		every(ctx, probeEvery, func() {
+		timing.Every(ctx, probeEvery, func() {
 			latest = latest.retried()
 			w.locked(func() { w.Machine = latest })
 		})
@@ -125,7 +126,7 @@ func (w *Worker) listen(ctx, working context.Context, slots int) {
 		if ctx.Err() == nil && w.enter(CutOff) {
 			w.Log.Warn("this node cannot take work from Redis, and keeps trying", "error", err)
 		}
-		pause(ctx, beatEvery)
+		_ = timing.Sleep(ctx, beatEvery)
 	}
 }
 

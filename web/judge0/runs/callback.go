@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"gavel/admit/timing"
 	"gavel/web/judge0/wire"
 )
 
@@ -112,10 +113,7 @@ func (r *Runner) call(ctx context.Context, client *http.Client, c callback) erro
 		if err = put(ctx, client, c.address, body); err == nil || try == CallbackTries {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(callbackPause):
-		}
+		_ = timing.Sleep(ctx, callbackPause)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"gavel/admit"
+	"gavel/admit/timing"
 	"gavel/judge"
 	"gavel/web/judge0/wire"
 )
@@ -87,10 +88,7 @@ func (r *Runner) sweep() {
 	keep := r.settings.keep()
 	for r.ctx.Err() == nil {
 		r.expire(time.Now().Add(-keep))
-		select {
-		case <-r.ctx.Done():
-		case <-time.After(min(keep/10, time.Minute)):
-		}
+		_ = timing.Sleep(r.ctx, min(keep/10, time.Minute))
 	}
 }
 
