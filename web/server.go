@@ -110,6 +110,8 @@ func newRouter(ctx context.Context, svc app.App, s Site) *fiber.App {
 		StreamRequestBody:            true,
 		DisablePreParseMultipartForm: true,
 		ReadBufferSize:               headerLimit,
+		WriteBufferSize:              smallReply,
+		ReduceMemoryUsage:            true, // an idle connection keeps no reply's buffers
 		ReadTimeout:                  headerTimeout,
 		WriteTimeout:                 writeTimeout,
 		IdleTimeout:                  idleTimeout,

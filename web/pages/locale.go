@@ -1,10 +1,7 @@
 package pages
 
 import (
-	"bytes"
 	"cmp"
-	"fmt"
-	"html/template"
 	"io/fs"
 	"sync"
 	"time"
@@ -112,36 +109,3 @@ func (l *locale) term(section, name string) string {
 // say translates what the service or the judge has said.
 func (l *locale) say(text string) string { return l.phrases().Say(text) }
 
-// execute renders one part of a page's template by itself.
-func (l *locale) execute(prefix route.Prefix, name, part string, data any) ([]byte, error) {
-	t, err := l.template(name)
-	if err != nil {
-		return nil, err
-	}
-	// Templates need a deep stack, which the goroutine of an open page's connection would keep.
-	var out bytes.Buffer
-	var rendering sync.WaitGroup
-	rendering.Go(func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("panic in the template %s: %v", name, cause)
-			}
-		}()
-		err = t.ExecuteTemplate(&out, part, data)
-	})
-	rendering.Wait()
-	return prefix.Links(out.Bytes()), err
-}
-
-func (l *locale) template(name string) (*template.Template, error) {
-	cached, _ := l.templates.Load(name)
-	if t, ok := cached.(*template.Template); ok {
-		return t, nil
-	}
-	t, err := template.New(name).Funcs(functions).Funcs(template.FuncMap{"t": l.translate, "term": l.term, "say": l.say}).
-		ParseFS(assets.Templates, "layout.html", "*parts.html", name+".html")
-	if err == nil {
-		l.templates.Store(name, t)
-	}
-	return t, err
-}
