@@ -35,7 +35,7 @@ func (s *Store) Audited(entry AuditEntry) *Store {
 
 func (e AuditEntry) put(tx *bolt.Tx) (err error) {
 	log := appending(tx, auditBucket)
-	if e.ID, err = log.NextSequence(); err != nil {
+	if e.ID, err = nextID(log); err != nil {
 		return err
 	}
 	return put(log, key(e.ID), e)
@@ -46,7 +46,7 @@ func (s *Store) AuditLog(offset, limit int) (entries []AuditEntry, total int, er
 	entries = []AuditEntry{}
 	err = s.view(func(tx *bolt.Tx) error {
 		log := tx.Bucket(auditBucket)
-		total = int(log.Sequence())
+		total = int(lastID(log))
 		for id := total - offset; id > 0 && len(entries) < limit; id-- {
 			entry, err := get[AuditEntry](log, key(uint64(id)))
 			if err != nil {

@@ -52,11 +52,13 @@ func mustBeSound(t *testing.T, s *Store) Findings {
 	return found
 }
 
+func samplePath(format uint64) string { return fmt.Sprint("testdata/format-", format) }
+
 // openSample opens a copy of a sample folder.
 func openSample(t *testing.T, format uint64) *folder {
 	t.Helper()
 	dir := t.TempDir()
-	check(t, os.CopyFS(dir, os.DirFS(fmt.Sprint("testdata/format-", format))))
+	check(t, os.CopyFS(dir, os.DirFS(samplePath(format))))
 	return openIn(t, dir)
 }
 
@@ -154,7 +156,7 @@ func TestACopyAtAnotherPathIsAnotherJudge(t *testing.T) {
 }
 
 func TestABackupIsOfOneInstant(t *testing.T) {
-	s := open(t)
+	s := open(t).withProblems("a")
 	ctx, stop := context.WithCancel(t.Context())
 	var writers sync.WaitGroup
 	defer writers.Wait()
@@ -226,13 +228,13 @@ func TestCompactingKeepsEveryRecord(t *testing.T) {
 func TestCheckFindsBrokenReferences(t *testing.T) {
 	for bucket, want := range map[string]string{
 		"sources": "its source", "results": "its result", "queue": "in the queue", "tries": "gradebook", "index": "in the index",
-		"submissions": "were stored", "versions": "lacks its version", "files": "list of files",
+		"submissions": "last id", "versions": "lacks its version", "files": "list of files",
 	} {
 		s := openSample(t, currentFormat())
 		check(t, s.update(func(tx *bolt.Tx) error {
 			cursor := tx.Bucket([]byte(bucket)).Cursor()
-			cursor.Last()
-			return cursor.Delete()
+			last, _ := cursor.Last()
+			return remove(cursor.Bucket(), last)
 		}))
 		if found, err := s.Check(t.Context()); err != nil || !strings.Contains(strings.Join(found.Faults, "\n"), want) {
 			t.Errorf("without one of the %s: %v, %q", bucket, err, found.Faults)
@@ -242,11 +244,11 @@ func TestCheckFindsBrokenReferences(t *testing.T) {
 
 var flips = flag.Int("flips", 200, "how many damaged databases TestDamageIsNeverSilent tries")
 
-// Whichever bit of a page changes, either the damage is reported or no record says anything else than it did.
+// Whichever bit of a page changes, either the damage is reported or the records are as they were.
 func TestDamageIsNeverSilent(t *testing.T) {
 	s := openSample(t, currentFormat())
 	isRecord := func(key, _ string) bool {
-		return !slices.ContainsFunc([]string{"keys", "quotas", "index", "files"}, func(b string) bool { return strings.HasPrefix(key, b) })
+		return !slices.ContainsFunc([]string{"keys", "quotas", "index"}, func(b string) bool { return strings.HasPrefix(key, b) })
 	}
 	records := func(s *Store) map[string]string {
 		all := dump(t, s)
@@ -274,10 +276,8 @@ func TestDamageIsNeverSilent(t *testing.T) {
 		check(t, err)
 		found, err := opened.Check(t.Context())
 		if check(t, err); len(found.Faults) == 0 {
-			for key, value := range records(opened) {
-				if was, known := before[key]; !known || was != value {
-					t.Errorf("with byte %d changed, so is %q, and the check passed", place, key)
-				}
+			if !maps.Equal(records(opened), before) {
+				t.Errorf("with byte %d changed, so are the records, and the check passed", place)
 			}
 		}
 		check(t, opened.Close())

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,17 +38,17 @@ func (f *Findings) fault(format string, args ...any) {
 }
 
 // unsealed are the buckets whose values are no records. All that they hold can be made again, or expires.
-var unsealed = [][]byte{filesBucket, indexBucket, keysBucket, quotasBucket}
+var unsealed = [][]byte{indexBucket, keysBucket, quotasBucket}
 
 const maxUnsealed = 1 << 10
 
-// CheckRecords reads the whole database, and fails at the first record that is not as it was stored.
+// CheckRecords reads the whole database, and fails at the first record that is missing or not as it was stored.
 func (s *Store) CheckRecords(ctx context.Context) error {
 	return s.view(func(tx *bolt.Tx) error {
-		return tx.ForEach(func(name []byte, b *bolt.Bucket) error {
-			sealed := !slices.ContainsFunc(unsealed, func(other []byte) bool { return bytes.Equal(name, other) })
+		return tx.ForEach(func(name []byte, _ *bolt.Bucket) error {
+			sealed := !among(unsealed, name)
 			var last []byte
-			return b.ForEach(func(key, data []byte) (err error) {
+			return walk(tx, name, func(key, data []byte) (err error) {
 				switch {
 				case last != nil && bytes.Compare(last, key) >= 0:
 					err = fmt.Errorf("%w: the keys are out of order", ErrDamaged)
@@ -56,10 +57,8 @@ func (s *Store) CheckRecords(ctx context.Context) error {
 				case len(data) > maxUnsealed:
 					err = fmt.Errorf("%w: the entry %.40x is too long", ErrDamaged, key)
 				}
-				if last = key; err != nil {
-					return fmt.Errorf("%s, %.40s: %w", disk.Database, name, err)
-				}
-				return ctx.Err()
+				last = key
+				return cmp.Or(err, ctx.Err())
 			})
 		})
 	})
@@ -83,13 +82,15 @@ func (s *Store) Check(ctx context.Context) (Findings, error) {
 	}
 	if err == nil {
 		err = s.view(func(tx *bolt.Tx) (err error) {
+			if err := checkIDs(tx); err != nil {
+				return err
+			}
 			if files, err = namedFiles(tx); err != nil {
 				return err
 			}
 			if users, err = filesInUse(tx); err != nil {
 				return err
 			}
-			f.checkCounts(tx)
 			return f.checkSubmissions(ctx, tx)
 		})
 	}
@@ -114,7 +115,7 @@ func checkBranches(tx *bolt.Tx) error {
 	return tx.ForEach(func(name []byte, b *bolt.Bucket) error {
 		return b.ForEach(func(key, _ []byte) error {
 			if b.Get(key) == nil {
-				return fmt.Errorf("%s, %.40s: %w: the record %.40x cannot be found", disk.Database, name, ErrDamaged, key)
+				return inBucket(name, fmt.Errorf("%w: the record %.40x cannot be found", ErrDamaged, key))
 			}
 			return nil
 		})
@@ -152,15 +153,6 @@ type brief struct{}
 func (brief) KeyToString(key []byte) string       { return fmt.Sprintf("%.16x", key) }
 func (b brief) ValueToString(value []byte) string { return b.KeyToString(value) }
 
-// checkCounts finds lost records among those that are never deleted.
-func (f *Findings) checkCounts(tx *bolt.Tx) {
-	for _, name := range [][]byte{usersBucket, submissionsBucket, auditBucket, jobsBucket} {
-		if b := tx.Bucket(name); uint64(b.Stats().KeyN) != b.Sequence() {
-			f.fault("%s, %s: %d records were stored, and %d are there", disk.Database, name, b.Sequence(), b.Stats().KeyN)
-		}
-	}
-}
-
 func (f *Findings) checkSubmissions(ctx context.Context, tx *bolt.Tx) error {
 	index, indexed := tx.Bucket(indexBucket).Cursor(), 0
 	sources, results, queue, tries := tx.Bucket(sourcesBucket), tx.Bucket(resultsBucket), tx.Bucket(queueBucket), tx.Bucket(triesBucket)
@@ -186,7 +178,7 @@ func (f *Findings) checkSubmissions(ctx context.Context, tx *bolt.Tx) error {
 		}
 		return ctx.Err()
 	})
-	if entries := tx.Bucket(indexBucket).Stats().KeyN; err == nil && entries > indexed {
+	if entries := int(recordCount(tx.Bucket(indexBucket))); err == nil && entries > indexed {
 		f.fault("the index has %d entries too many", entries-indexed)
 	}
 	return err

@@ -24,6 +24,14 @@ type Collection struct {
 	Done  int `json:"done"`
 }
 
+// ProblemIDs lists the ids of its problems.
+func (c *Collection) ProblemIDs() (ids []string) {
+	for _, p := range c.Problems {
+		ids = append(ids, p.ID)
+	}
+	return ids
+}
+
 // CollectedProblem is a problem of a Collection, with the name that its sources have.
 type CollectedProblem struct {
 	ID      string `json:"id"`
@@ -44,7 +52,7 @@ func (s *Store) AddCollection(c *Collection, contestants []collect.Contestant) e
 	c.Total = len(contestants)
 	return s.update(func(tx *bolt.Tx) error {
 		for i, contestant := range contestants {
-			if err := put(appending(tx, collectedBucket), contestantKey(tx.Bucket(collectionsBucket).Sequence()+1, i), contestant); err != nil {
+			if err := put(appending(tx, collectedBucket), contestantKey(lastID(tx.Bucket(collectionsBucket))+1, i), contestant); err != nil {
 				return err
 			}
 		}
@@ -85,11 +93,11 @@ func (s *Store) RemoveCollection(id uint64) error {
 	return s.update(func(tx *bolt.Tx) error {
 		cursor := tx.Bucket(collectedBucket).Cursor()
 		for k, _ := cursor.Seek(key(id)); bytes.HasPrefix(k, key(id)); k, _ = cursor.Seek(bytes.Clone(k)) {
-			if err := cursor.Delete(); err != nil {
+			if err := remove(cursor.Bucket(), k); err != nil {
 				return err
 			}
 		}
 		tx.OnCommit(func() { s.Collections.replace(id) })
-		return tx.Bucket(collectionsBucket).Delete(key(id))
+		return remove(tx.Bucket(collectionsBucket), key(id))
 	})
 }

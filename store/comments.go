@@ -32,7 +32,7 @@ func (s *Store) UpdateComments(submission uint64, change func(comments []Comment
 		if err != nil && !errors.Is(err, ErrNotFound) {
 			return err
 		}
-		id, err := bucket.NextSequence()
+		id, err := nextID(bucket)
 		if err != nil {
 			return err
 		}

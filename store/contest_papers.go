@@ -113,7 +113,7 @@ func (sh *Shelf[T]) Add(contest uint64, record *T, id *uint64) error {
 }
 
 func (sh *Shelf[T]) add(tx *bolt.Tx, contest uint64, record *T, id *uint64) (err error) {
-	if *id, err = tx.Bucket(papersBucket).NextSequence(); err != nil {
+	if *id, err = nextID(tx.Bucket(papersBucket)); err != nil {
 		return err
 	}
 	return sh.put(tx, contest, *id, *record)

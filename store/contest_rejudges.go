@@ -61,7 +61,7 @@ func (s *Store) CloseRejudge(contest, id uint64, apply bool, now time.Time) erro
 			if apply && ruling.New.Verdict != verdict.JE {
 				err = errors.Join(err, s.applyRuling(tx, id, ruling))
 			}
-			err = errors.Join(err, tx.Bucket(papersBucket).Delete(paperKey(stagedResultPaper, id, ruling.Submission)))
+			err = errors.Join(err, remove(tx.Bucket(papersBucket), paperKey(stagedResultPaper, id, ruling.Submission)))
 		}
 		return err
 	})

@@ -48,6 +48,14 @@ func (s *Store) loadContests(tx *bolt.Tx) error {
 // Event names the contest on its submissions.
 func (c *Contest) Event() string { return fmt.Sprint(ContestKind, ":", c.ID) }
 
+// ProblemIDs lists the ids of its problems.
+func (c *Contest) ProblemIDs() (ids []string) {
+	for _, p := range c.Problems {
+		ids = append(ids, p.ID)
+	}
+	return ids
+}
+
 // ContestProblem is a column of the standings.
 type ContestProblem struct {
 	// ID is empty for a problem of an imported feed that this judge lacks.

@@ -103,7 +103,7 @@ func (s *Store) RemoveCredentials(match func(Credential) bool) error {
 
 func (s *Store) removeCredentials(tx *bolt.Tx, doomed map[secretHash]Credential) error {
 	for hash := range doomed {
-		if err := tx.Bucket(credentialsBucket).Delete(hash[:]); err != nil {
+		if err := remove(tx.Bucket(credentialsBucket), hash[:]); err != nil {
 			return err
 		}
 		tx.OnCommit(func() { s.accounts.revoke(hash) })

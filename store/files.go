@@ -115,7 +115,7 @@ func (s *Store) updateWithFiles(files iter.Seq[*problem.File], apply func(*bolt.
 	if err = writeError(err); err == nil {
 		err = s.update(func(tx *bolt.Tx) error {
 			for hash := range staged {
-				if err := tx.Bucket(filesBucket).Put([]byte(hash), []byte{1}); err != nil {
+				if err := putSealed(tx.Bucket(filesBucket), []byte(hash), nil); err != nil {
 					return err
 				}
 			}
@@ -212,7 +212,15 @@ func (s *Store) clearLeftovers() error {
 	s.placing.Lock()
 	s.background.Go(func() {
 		defer s.placing.Unlock()
-		if err := s.removeUnnamedLocked(s.pathsOnDisk()); err != nil {
+		// To a damaged list, files that are in use would look left over.
+		err := s.view(func(tx *bolt.Tx) error {
+			_, err := namedFiles(tx)
+			return err
+		})
+		if err == nil {
+			err = s.removeUnnamedLocked(s.pathsOnDisk())
+		}
+		if err != nil {
 			slog.Warn("cannot remove the files of an unfinished import", "error", err)
 			return
 		}

@@ -78,22 +78,23 @@ func indexKeys(sub *Submission) [][]byte {
 	return keys
 }
 
+func among(keys [][]byte, key []byte) bool {
+	return slices.ContainsFunc(keys, func(other []byte) bool { return bytes.Equal(key, other) })
+}
+
 // reindex brings the index from one state of a submission, nil if it is new, to the next.
 func reindex(tx *bolt.Tx, before, after *Submission) error {
 	index, old, current := tx.Bucket(indexBucket), indexKeys(before), indexKeys(after)
-	among := func(keys [][]byte, key []byte) bool {
-		return slices.ContainsFunc(keys, func(other []byte) bool { return bytes.Equal(key, other) })
-	}
 	for _, key := range old {
 		if !among(current, key) {
-			if err := index.Delete(key); err != nil {
+			if err := remove(index, key); err != nil {
 				return err
 			}
 		}
 	}
 	for _, key := range current {
 		if !among(old, key) {
-			if err := index.Put(key, nil); err != nil {
+			if err := set(index, key, []byte{}); err != nil {
 				return err
 			}
 		}

@@ -31,7 +31,7 @@ func (s *Store) AddJob(problem string, now time.Time) (Job, error) {
 	job := Job{Problem: problem, Created: now}
 	// Counted apart, to keep a long scan from holding up the writer.
 	err := s.view(func(tx *bolt.Tx) error {
-		job.Before = tx.Bucket(submissionsBucket).Sequence() + 1
+		job.Before = lastID(tx.Bucket(submissionsBucket)) + 1
 		f := Filter{Problem: problem, Before: job.Before}
 		for f.Before = f.newest(tx); f.Before != 0; f.Before = f.newest(tx) {
 			job.Total++
@@ -42,7 +42,7 @@ func (s *Store) AddJob(problem string, now time.Time) (Job, error) {
 		return job, err
 	}
 	err = s.update(func(tx *bolt.Tx) (err error) {
-		if job.ID, err = tx.Bucket(jobsBucket).NextSequence(); err != nil {
+		if job.ID, err = nextID(tx.Bucket(jobsBucket)); err != nil {
 			return err
 		}
 		return put(tx.Bucket(jobsBucket), key(job.ID), job)

@@ -32,7 +32,7 @@ type keyUse struct {
 
 func (ks *keys) load(tx *bolt.Tx) error {
 	ks.used, ks.claimed = map[Digest]keyUse{}, map[Digest]chan struct{}{}
-	return tx.Bucket(keysBucket).ForEach(func(id, record []byte) error {
+	return walk(tx, keysBucket, func(id, record []byte) error {
 		ks.used[Digest(record)] = keyUse{number(id), Digest(record[len(Digest{}):])}
 		return nil
 	})
@@ -99,7 +99,7 @@ func (c *Claim) put(tx *bolt.Tx, sub *Submission) error {
 		defer c.keys.mu.Unlock()
 		c.keys.used[c.name] = keyUse{sub.ID, c.Body}
 	})
-	return appending(tx, keysBucket).Put(key(sub.ID), slices.Concat(c.name[:], c.Body[:], key(uint64(sub.Time.Unix()))))
+	return set(appending(tx, keysBucket), key(sub.ID), slices.Concat(c.name[:], c.Body[:], key(uint64(sub.Time.Unix()))))
 }
 
 func (s *Store) expireKeys(now time.Time) error {
@@ -108,7 +108,7 @@ func (s *Store) expireKeys(now time.Time) error {
 		cursor := tx.Bucket(keysBucket).Cursor()
 		for id, record := cursor.First(); id != nil && number(record) < cutoff; id, record = cursor.Seek(id) {
 			name := Digest(record)
-			if err := cursor.Delete(); err != nil {
+			if err := remove(cursor.Bucket(), id); err != nil {
 				return err
 			}
 			tx.OnCommit(func() {

@@ -88,7 +88,8 @@ func (s *Store) open() error {
 		return err
 	}
 	err = s.view(func(tx *bolt.Tx) error {
-		return errors.Join(s.accounts.load(tx), s.problems.load(tx), s.keys.load(tx), s.unjudged.load(tx), s.loadCollections(tx), s.loadSchool(tx), s.loadContests(tx))
+		return errors.Join(checkIDs(tx), s.accounts.load(tx), s.problems.load(tx), s.keys.load(tx), s.unjudged.load(tx),
+			s.loadCollections(tx), s.loadSchool(tx), s.loadContests(tx))
 	})
 	if err != nil {
 		return err

@@ -56,7 +56,7 @@ type problems struct {
 
 func (ps *problems) load(tx *bolt.Tx) error {
 	ps.byID, ps.loaded = map[string]Problem{}, map[string]*problem.Problem{}
-	return each(tx.Bucket(problemsBucket), func(_ []byte, p Problem) { ps.byID[p.ID] = p })
+	return each(tx, problemsBucket, func(_ []byte, p Problem) { ps.byID[p.ID] = p })
 }
 
 func versionKey(id string, version uint64) []byte {
@@ -76,13 +76,13 @@ func (s *Store) AddVersion(id, fingerprint string, owner uint64, content *proble
 			p, err = decode[Problem]([]byte(id), stored)
 		} else {
 			p = Problem{ID: id, Owner: owner}
-			p.Number, err = list.NextSequence()
+			p.Number, err = nextID(list)
 		}
 		if err != nil {
 			return err
 		}
 		if p.Version++; digest != p.Retested.Digest {
-			p.Retested = Retested{p.Version, digest, tx.Bucket(submissionsBucket).Sequence() + 1}
+			p.Retested = Retested{p.Version, digest, lastID(tx.Bucket(submissionsBucket)) + 1}
 		}
 		p.MaxScores = append(p.MaxScores, content.MaxScore)
 		p.Name, p.Title, p.Tags, p.Limits = content.Name, content.Title, content.Tags, content.Limits

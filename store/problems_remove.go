@@ -21,7 +21,7 @@ func (s *Store) RemoveProblem(id string) error {
 			return err
 		}
 		for version := range p.Version {
-			if err := tx.Bucket(versionsBucket).Delete(versionKey(id, version+1)); err != nil {
+			if err := remove(tx.Bucket(versionsBucket), versionKey(id, version+1)); err != nil {
 				return err
 			}
 		}
@@ -32,23 +32,33 @@ func (s *Store) RemoveProblem(id string) error {
 			clear(s.problems.loaded)
 			s.problems.ordered = nil
 		})
-		return tx.Bucket(problemsBucket).Delete([]byte(id))
+		return remove(tx.Bucket(problemsBucket), []byte(id))
 	})
 }
 
+// referrer is a record that names problems.
+type referrer interface{ ProblemIDs() []string }
+
 func mustBeUnused(tx *bolt.Tx, id string) error {
 	used := Filter{Problem: id}.newest(tx) != 0
+	look := func(r referrer) { used = used || slices.Contains(r.ProblemIDs(), id) }
 	err := errors.Join(
-		each(tx.Bucket(assignmentsBucket), func(_ []byte, a Assignment) { used = used || slices.Contains(a.ProblemIDs(), id) }),
-		each(tx.Bucket(contestsBucket), func(_ []byte, c Contest) {
-			used = used || slices.ContainsFunc(c.Problems, func(p ContestProblem) bool { return p.ID == id })
-		}),
-		each(tx.Bucket(collectionsBucket), func(_ []byte, c Collection) {
-			used = used || slices.ContainsFunc(c.Problems, func(p CollectedProblem) bool { return p.ID == id })
-		}),
+		each(tx, assignmentsBucket, func(_ []byte, a *Assignment) { look(a) }),
+		each(tx, contestsBucket, func(_ []byte, c *Contest) { look(c) }),
+		each(tx, collectionsBucket, func(_ []byte, c *Collection) { look(c) }),
 	)
 	if used {
 		return ErrReferred
 	}
 	return err
+}
+
+// mustHaveProblems is the other half of mustBeUnused: of a deletion and a new reference, the later is refused.
+func mustHaveProblems(tx *bolt.Tx, ids ...string) error {
+	for _, id := range ids {
+		if id != "" && tx.Bucket(problemsBucket).Get([]byte(id)) == nil {
+			return ErrNoProblem
+		}
+	}
+	return nil
 }

@@ -11,7 +11,7 @@ import (
 // valid only during the call.
 func (s *Store) LoadBuckets(each func(key string, value []byte)) error {
 	return s.view(func(tx *bolt.Tx) error {
-		return tx.Bucket(quotasBucket).ForEach(func(key, value []byte) error {
+		return walk(tx, quotasBucket, func(key, value []byte) error {
 			each(string(key), value)
 			return nil
 		})
@@ -26,9 +26,9 @@ func (s *Store) SaveBuckets(changes map[string][]byte) error {
 		quotas := tx.Bucket(quotasBucket)
 		for _, key := range keys {
 			if value := changes[key]; value == nil {
-				err = quotas.Delete([]byte(key))
+				err = remove(quotas, []byte(key))
 			} else {
-				err = quotas.Put([]byte(key), value)
+				err = set(quotas, []byte(key), value)
 			}
 			if err != nil {
 				return err

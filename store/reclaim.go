@@ -28,8 +28,8 @@ type Reclaimed struct {
 func filesInUse(tx *bolt.Tx) (map[string]string, error) {
 	var live []CollectedProblem
 	err := errors.Join(
-		each(tx.Bucket(problemsBucket), func(_ []byte, p Problem) { live = append(live, CollectedProblem{ID: p.ID, Version: p.Version}) }),
-		each(tx.Bucket(collectionsBucket), func(_ []byte, c Collection) {
+		each(tx, problemsBucket, func(_ []byte, p Problem) { live = append(live, CollectedProblem{ID: p.ID, Version: p.Version}) }),
+		each(tx, collectionsBucket, func(_ []byte, c Collection) {
 			if c.Done < c.Total {
 				live = append(live, c.Problems...)
 			}
@@ -51,7 +51,7 @@ func filesInUse(tx *bolt.Tx) (map[string]string, error) {
 			used[f.Hash] = fmt.Sprintf("problem %s: %s", p.ID, f.Name)
 		}
 	}
-	return used, tx.Bucket(sourcesBucket).ForEach(func(id, data []byte) error {
+	return used, walk(tx, sourcesBucket, func(id, data []byte) error {
 		if _, err := unseal(id, data); err != nil || !bytes.Contains(data, []byte(`"spilled"`)) {
 			return err
 		}
@@ -98,7 +98,7 @@ func (s *Store) Reclaim(dryRun bool) (freed Reclaimed, err error) {
 	forget := func(tx *bolt.Tx) error {
 		for _, hash := range named {
 			tx.OnCommit(func() { s.health.setLost(hash, false) })
-			if err := tx.Bucket(filesBucket).Delete([]byte(hash)); err != nil {
+			if err := remove(tx.Bucket(filesBucket), []byte(hash)); err != nil {
 				return err
 			}
 		}

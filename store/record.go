@@ -38,7 +38,7 @@ func seal(key, content []byte) uint32 {
 
 // putSealed may use the spare capacity of content.
 func putSealed(b *bolt.Bucket, key, content []byte) error {
-	return b.Put(key, binary.BigEndian.AppendUint32(content, seal(key, content)))
+	return set(b, key, binary.BigEndian.AppendUint32(content, seal(key, content)))
 }
 
 func unseal(key, data []byte) ([]byte, error) {
@@ -67,8 +67,8 @@ func decode[T any](key, data []byte) (record T, err error) {
 }
 
 // each calls use on every record of a bucket, in the order of their keys.
-func each[T any](b *bolt.Bucket, use func(key []byte, record T)) error {
-	return b.ForEach(func(key, data []byte) error {
+func each[T any](tx *bolt.Tx, bucket []byte, use func(key []byte, record T)) error {
+	return walk(tx, bucket, func(key, data []byte) error {
 		record, err := decode[T](key, data)
 		if err == nil {
 			use(key, record)
@@ -87,7 +87,7 @@ func read[T any](s *Store, bucket, key []byte) (record T, err error) {
 
 func readAll[T any](s *Store, bucket []byte) (records []T, err error) {
 	err = s.view(func(tx *bolt.Tx) error {
-		return each(tx.Bucket(bucket), func(_ []byte, record T) { records = append(records, record) })
+		return each(tx, bucket, func(_ []byte, record T) { records = append(records, record) })
 	})
 	return records, err
 }

@@ -65,7 +65,7 @@ func (s *Store) saveUsers(users []*User, then func(tx *bolt.Tx, ids []uint64) er
 
 func (s *Store) saveUser(tx *bolt.Tx, u *User, isNew bool) (err error) {
 	if isNew {
-		if u.ID, err = tx.Bucket(usersBucket).NextSequence(); err != nil {
+		if u.ID, err = nextID(tx.Bucket(usersBucket)); err != nil {
 			return err
 		}
 		return s.putUser(tx, u)

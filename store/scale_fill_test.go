@@ -55,7 +55,7 @@ func fillSchool(s *Store) error {
 		err := s.update(func(tx *bolt.Tx) (err error) {
 			bucket := tx.Bucket(indexBucket)
 			for _, key := range keys {
-				err = errors.Join(err, bucket.Put(key, nil))
+				err = errors.Join(err, set(bucket, key, []byte{}))
 			}
 			return err
 		})
@@ -72,9 +72,10 @@ func (s *Store) fillPeople(tx *bolt.Tx) (err error) {
 		if id >= firstTeacher {
 			u.Role = Teacher
 		}
-		err = errors.Join(err, s.putUser(tx, u))
+		_, failure := nextID(tx.Bucket(usersBucket))
+		err = errors.Join(err, failure, s.putUser(tx, u))
 	}
-	return errors.Join(err, tx.Bucket(usersBucket).SetSequence(schoolUsers))
+	return err
 }
 
 func (s *Store) fillProblems(tx *bolt.Tx) (err error) {
@@ -131,8 +132,9 @@ func putJudged(tx *bolt.Tx, sub Submission) error {
 	const source = `{"files":[{"data":"aW50IG1haW4oKSB7fQ=="}]}`
 	result := fmt.Appendf(nil, `{"verdict":%q,"tests":[{"name":"1","verdict":%[1]q}]}`, sub.Outcome.Verdict)
 	submissions := appending(tx, submissionsBucket)
+	_, err := nextID(submissions)
 	return errors.Join(
-		put(submissions, key(sub.ID), sub), submissions.SetSequence(sub.ID), putTry(tx, &sub),
+		err, put(submissions, key(sub.ID), sub), putTry(tx, &sub),
 		putSealed(appending(tx, sourcesBucket), key(sub.ID), []byte(source)), putSealed(appending(tx, resultsBucket), key(sub.ID), result),
 	)
 }

@@ -3,12 +3,9 @@ package store
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"io"
 
 	bolt "go.etcd.io/bbolt"
-
-	"gavel/store/disk"
 )
 
 // Origin tells this judge's backups from others in one folder. The data folder's path is part
@@ -36,12 +33,12 @@ func (s *Store) Snapshot(w io.Writer) (files []string, release func(), err error
 }
 
 func namedFiles(tx *bolt.Tx) (hashes []string, _ error) {
-	err := tx.Bucket(filesBucket).ForEach(func(hash, _ []byte) error {
-		if !disk.IsHash(string(hash)) {
-			return fmt.Errorf("%w: the list of files has the entry %.80q", ErrDamaged, hash)
+	err := walk(tx, filesBucket, func(hash, value []byte) error {
+		_, err := unseal(hash, value)
+		if err == nil {
+			hashes = append(hashes, string(hash))
 		}
-		hashes = append(hashes, string(hash))
-		return nil
+		return err
 	})
 	return hashes, err
 }

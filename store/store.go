@@ -23,13 +23,15 @@ var (
 	ErrNotFound = errors.New("no such record")
 	ErrExists   = errors.New("the record already exists")
 	ErrInUse    = errors.New("another gavel is using this data folder")
+	// ErrNoProblem refuses a record that names a problem which has just been deleted.
+	ErrNoProblem = errors.New("the problem has been deleted")
 	// ErrWrite marks a change that the disk did not take. Nothing of it was stored.
 	ErrWrite = errors.New("cannot write to the data folder")
 	// ErrDamaged marks a record or a file that is not as it was stored.
 	ErrDamaged = errors.New("stored data is damaged")
 )
 
-// The buckets. Numbers in keys are big-endian, so that keys sort by them.
+// The buckets. Numbers in keys are big-endian, so that keys sort by them. See tally.go for their sequences.
 var (
 	metaBucket        = []byte("meta")        // the format, the origin, and the tasks done Once
 	usersBucket       = []byte("users")       // user id → User
@@ -45,6 +47,7 @@ var (
 	keysBucket        = []byte("keys")        // submission id → its idempotency key
 	quotasBucket      = []byte("quotas")      // token bucket's key → its state
 	jobsBucket        = []byte("jobs")        // job id → Job
+	deathsBucket      = []byte("deaths")      // name of some work → how often the server died during it
 
 	coursesBucket     = []byte("courses")     // course id → Course
 	assignmentsBucket = []byte("assignments") // assignment id → Assignment
@@ -68,7 +71,7 @@ var (
 // buckets are those of a new database. A further one needs a migration.
 var buckets = [][]byte{
 	metaBucket, usersBucket, credentialsBucket, problemsBucket, versionsBucket, filesBucket, submissionsBucket,
-	sourcesBucket, resultsBucket, indexBucket, queueBucket, keysBucket, quotasBucket, jobsBucket,
+	sourcesBucket, resultsBucket, indexBucket, queueBucket, keysBucket, quotasBucket, jobsBucket, deathsBucket,
 	coursesBucket, assignmentsBucket, triesBucket, commentsBucket, auditBucket,
 	collectionsBucket, collectedBucket,
 	contestsBucket, papersBucket,

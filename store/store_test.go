@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -52,7 +53,7 @@ func openIn(t testing.TB, dir string) *folder {
 			}
 			return err
 		}))
-		check(t, f.Close())
+		check(t, errors.Join(f.CheckRecords(context.Background()), f.Close()))
 	})
 	return f
 }
@@ -63,6 +64,16 @@ func (f *folder) reopen() {
 	s, err := Open(f.dir)
 	check(f.t, err)
 	f.Store = s
+}
+
+// withProblems adds empty problems to submit to.
+func (f *folder) withProblems(ids ...string) *folder {
+	f.t.Helper()
+	for _, id := range ids {
+		_, err := f.AddVersion(id, "", 0, new(problem.Problem), noon)
+		check(f.t, err)
+	}
+	return f
 }
 
 // filesOnDisk counts what lies beside the database.
@@ -111,7 +122,7 @@ func TestAFailedWriteSparesItsBatch(t *testing.T) {
 	var batch []*write
 	for i, outcome := range []error{nil, broken, nil} {
 		batch = append(batch, &write{done: make(chan error, 1), apply: func(tx *bolt.Tx) error {
-			return errors.Join(tx.Bucket(quotasBucket).Put([]byte{'a' + byte(i)}, []byte{1}), outcome)
+			return errors.Join(set(tx.Bucket(quotasBucket), []byte{'a' + byte(i)}, []byte{1}), outcome)
 		}})
 	}
 	first, second, third := batch[0], batch[1], batch[2]

@@ -80,8 +80,11 @@ func (s *Store) AddSubmission(sub *Submission, source Source, entry *Entry, clai
 		return err
 	}
 	apply := func(tx *bolt.Tx) (err error) {
+		if err := mustHaveProblems(tx, sub.Problem); err != nil {
+			return err
+		}
 		submissions := tx.Bucket(submissionsBucket)
-		if sub.ID, err = submissions.NextSequence(); err != nil {
+		if sub.ID, err = nextID(submissions); err != nil {
 			return err
 		}
 		id := key(sub.ID)
@@ -127,7 +130,7 @@ func (s *Store) Finish(id, job uint64, result verdict.Result, version uint64, no
 		if after.Outcome = outcomeOf(result, version, now); before.InContest() {
 			after.Outcome.Groups = result.Groups
 		}
-		if err := tx.Bucket(queueBucket).Delete(key(id)); err != nil {
+		if err := remove(tx.Bucket(queueBucket), key(id)); err != nil {
 			return err
 		}
 		tx.OnCommit(func() { s.unjudged.remove(before.User, id) })
@@ -168,8 +171,8 @@ func (s *Store) Summary(id uint64) (Submission, error) {
 // Entry returns a submission's queue entry.
 func (s *Store) Entry(id uint64) (Entry, error) { return read[Entry](s, queueBucket, key(id)) }
 
-// SetDeaths changes that field of a submission's queue entry.
-func (s *Store) SetDeaths(id uint64, deaths int) error {
+// SetEntryDeaths changes that field of a submission's queue entry.
+func (s *Store) SetEntryDeaths(id uint64, deaths int) error {
 	return s.update(func(tx *bolt.Tx) error {
 		entry, err := get[Entry](tx.Bucket(queueBucket), key(id))
 		if err != nil {

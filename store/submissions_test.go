@@ -24,7 +24,7 @@ func (s *Store) submit(t fataler, user uint64, problem string, claim *Claim) Sub
 }
 
 func TestSourcesComeBackByteForByte(t *testing.T) {
-	s := open(t)
+	s := open(t).withProblems("a", "ab", "b")
 	for _, size := range []int{1, maxInlineSource} {
 		source := Source{Entry: "b", Files: []SourceFile{{"a", bytes.Repeat([]byte("\xc4\xe3\x00\r\n"), size)}, {"b", []byte("b")}}}
 		var sub Submission
@@ -40,7 +40,7 @@ func TestSourcesComeBackByteForByte(t *testing.T) {
 }
 
 func TestAnEntryYieldsOneResult(t *testing.T) {
-	s := open(t)
+	s := open(t).withProblems("a", "ab", "b")
 	id := s.submit(t, 1, "a", nil).ID
 	s.reopen()
 	if queue, err := s.Queue(); err != nil || len(queue) != 1 || queue[0].Submission != id {
@@ -69,7 +69,7 @@ func TestAnEntryYieldsOneResult(t *testing.T) {
 }
 
 func TestAKeyIsPerUserAndKeptForADay(t *testing.T) {
-	s := open(t)
+	s := open(t).withProblems("a", "ab", "b")
 	first := func(user uint64) uint64 {
 		claim, err := s.ClaimKey(t.Context(), user, "k")
 		check(t, err)
@@ -100,7 +100,7 @@ func TestListsAgreeWithAScan(t *testing.T) {
 	users := rapid.SampledFrom([]uint64{1, 2, 256})
 	problems := rapid.SampledFrom([]string{"a", "ab", "b"})
 	verdicts := rapid.SampledFrom([]verdict.Verdict{verdict.AC, verdict.WA, verdict.JE})
-	s := open(t)
+	s := open(t).withProblems("a", "ab", "b")
 	s.db.NoSync = true
 	var model []Submission // newest first; it grows from one case to the next
 	rapid.Check(t, func(t *rapid.T) {
@@ -154,7 +154,8 @@ func BenchmarkListing(b *testing.B) {
 			for id := first; id < first+perCommit && err == nil; id++ {
 				outcome := &Outcome{Verdict: []verdict.Verdict{verdict.AC, verdict.WA, verdict.TLE}[id%3]}
 				sub := &Submission{ID: id, User: id*7919%users + 1, Problem: fmt.Sprint(id % problems), Outcome: outcome}
-				err = errors.Join(put(tx.Bucket(submissionsBucket), key(id), sub), reindex(tx, nil, sub))
+				_, err = nextID(tx.Bucket(submissionsBucket))
+				err = errors.Join(err, put(tx.Bucket(submissionsBucket), key(id), sub), reindex(tx, nil, sub))
 			}
 			return err
 		}))

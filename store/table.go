@@ -22,7 +22,7 @@ func (t *Table[T]) load(s *Store, tx *bolt.Tx, bucket []byte, id func(*T) *uint6
 	t.store, t.bucket, t.id, t.rows = s, bucket, id, new(atomic.Pointer[[]*T])
 	var rows []*T
 	t.rows.Store(&rows)
-	return each(tx.Bucket(bucket), func(_ []byte, row *T) { rows = append(rows, row) })
+	return each(tx, bucket, func(_ []byte, row *T) { rows = append(rows, row) })
 }
 
 // All returns the records, oldest first. The slice is shared.
@@ -48,7 +48,7 @@ func (t *Table[T]) Add(rows ...*T) error {
 
 func (t *Table[T]) add(tx *bolt.Tx, rows ...*T) (err error) {
 	for _, row := range rows {
-		if *t.id(row), err = tx.Bucket(t.bucket).NextSequence(); err != nil {
+		if *t.id(row), err = nextID(tx.Bucket(t.bucket)); err != nil {
 			return err
 		}
 		if err := t.put(tx, *t.id(row), row); err != nil {
@@ -83,11 +83,16 @@ func (t *Table[T]) change(tx *bolt.Tx, id uint64, change func(*T) error) (*T, er
 func (t *Table[T]) Remove(id uint64) error {
 	return t.store.update(func(tx *bolt.Tx) error {
 		tx.OnCommit(func() { t.replace(id) })
-		return tx.Bucket(t.bucket).Delete(key(id))
+		return remove(tx.Bucket(t.bucket), key(id))
 	})
 }
 
 func (t *Table[T]) put(tx *bolt.Tx, id uint64, row *T) error {
+	if r, refers := any(row).(referrer); refers {
+		if err := mustHaveProblems(tx, r.ProblemIDs()...); err != nil {
+			return err
+		}
+	}
 	tx.OnCommit(func() { t.replace(id, row) })
 	return put(tx.Bucket(t.bucket), key(id), row)
 }

@@ -16,7 +16,7 @@ type unjudged struct {
 
 func (u *unjudged) load(tx *bolt.Tx) error {
 	u.byUser = map[uint64][]uint64{}
-	return each(tx.Bucket(queueBucket), func(_ []byte, e Entry) {
+	return each(tx, queueBucket, func(_ []byte, e Entry) {
 		if e.Job == 0 {
 			u.add(e.User, e.Submission)
 		}

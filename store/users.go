@@ -54,10 +54,10 @@ type accounts struct {
 func (a *accounts) load(tx *bolt.Tx) error {
 	a.byID, a.byName = map[uint64]*User{}, map[string]*User{}
 	a.credentials, a.held = map[secretHash]Credential{}, map[uint64]int{}
-	if err := each(tx.Bucket(usersBucket), func(_ []byte, u *User) { a.remember(u) }); err != nil {
+	if err := each(tx, usersBucket, func(_ []byte, u *User) { a.remember(u) }); err != nil {
 		return err
 	}
-	return each(tx.Bucket(credentialsBucket), func(hash []byte, c Credential) { a.grant(secretHash(hash), c) })
+	return each(tx, credentialsBucket, func(hash []byte, c Credential) { a.grant(secretHash(hash), c) })
 }
 
 func (a *accounts) remember(u *User) {
@@ -77,7 +77,7 @@ func (s *Store) AddUser(u User, courses ...uint64) (*User, error) {
 		return nil, ErrExists
 	}
 	return &u, s.update(func(tx *bolt.Tx) (err error) {
-		if u.ID, err = tx.Bucket(usersBucket).NextSequence(); err != nil {
+		if u.ID, err = nextID(tx.Bucket(usersBucket)); err != nil {
 			return err
 		}
 		for _, course := range courses {

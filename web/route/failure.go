@@ -63,6 +63,8 @@ func Explain(err error) *Failure {
 		return failure(http.StatusServiceUnavailable, string(admit.Expired), "The request's deadline passed.")
 	case errors.Is(err, context.Canceled):
 		return failure(http.StatusServiceUnavailable, string(service.Unavailable), "The server is stopping.")
+	case errors.Is(err, store.ErrNoProblem):
+		return failure(http.StatusConflict, string(service.Conflict), "The problem has just been deleted, so this was not stored.")
 	case errors.Is(err, store.ErrDamaged):
 		slog.Error("a request met damaged data", "error", err)
 		return failure(http.StatusInternalServerError, "internal", "Stored data is damaged. The admin can find out more with gavel check.")

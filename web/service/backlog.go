@@ -88,7 +88,7 @@ func (b backlog) Finish(lease queue.Lease, result verdict.Result) error {
 	return nil
 }
 
-func (b backlog) SetDeaths(id uint64, deaths int) error { return b.store.SetDeaths(id, deaths) }
+func (b backlog) SetDeaths(id uint64, deaths int) error { return b.store.SetEntryDeaths(id, deaths) }
 
 func orGone(err error) error {
 	if errors.Is(err, store.ErrNotFound) {
