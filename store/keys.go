@@ -52,12 +52,12 @@ type Claim struct {
 }
 
 // ClaimKey claims a user's idempotency key. While another request holds it, it
-// waits to see how that ends.
-func (s *Store) ClaimKey(ctx context.Context, user uint64, text string) (*Claim, error) {
+// waits that long to see how that ends.
+func (s *Store) ClaimKey(ctx context.Context, user uint64, text string, patience time.Duration) (*Claim, error) {
 	hash := sha256.Sum256(append(key(user), text...))
 	ks := &s.keys
 	claim := &Claim{keys: ks, name: Digest(hash[:])}
-	for {
+	for giveUp := time.Now().Add(patience); ; {
 		ks.mu.Lock()
 		use, used := ks.used[claim.name]
 		holder := ks.claimed[claim.name]
@@ -72,6 +72,8 @@ func (s *Store) ClaimKey(ctx context.Context, user uint64, text string) (*Claim,
 		}
 		select {
 		case <-holder:
+		case <-time.After(time.Until(giveUp)): // a timer for every claim would be much of a refusal's cost
+			return nil, context.DeadlineExceeded
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -71,13 +72,16 @@ func TestAnEntryYieldsOneResult(t *testing.T) {
 func TestAKeyIsPerUserAndKeptForADay(t *testing.T) {
 	s := open(t).withProblems("a", "ab", "b")
 	first := func(user uint64) uint64 {
-		claim, err := s.ClaimKey(t.Context(), user, "k")
+		claim, err := s.ClaimKey(t.Context(), user, "k", time.Minute)
 		check(t, err)
 		claim.Release()
 		return claim.First
 	}
-	claim, err := s.ClaimKey(t.Context(), 1, "k")
+	claim, err := s.ClaimKey(t.Context(), 1, "k", time.Minute)
 	check(t, err)
+	if _, err := s.ClaimKey(t.Context(), 1, "k", time.Millisecond); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("a key that is held gave %v", err)
+	}
 	rival := make(chan uint64)
 	go func() { rival <- first(1) }()
 	id := s.submit(t, 1, "a", claim).ID

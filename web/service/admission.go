@@ -126,9 +126,7 @@ func (s *Service) claimKey(ctx context.Context, c *Caller) (err error) {
 	if len(c.Key) > maxKeyLength {
 		return Errorf(Malformed, "An idempotency key may have up to %d bytes.", maxKeyLength)
 	}
-	ctx, cancel := context.WithTimeout(ctx, quick)
-	defer cancel()
-	c.claim, err = s.store.ClaimKey(ctx, c.User.ID, c.Key)
+	c.claim, err = s.store.ClaimKey(ctx, c.User.ID, c.Key, quick)
 	return err
 }
 
