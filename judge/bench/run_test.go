@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
@@ -40,13 +41,18 @@ func BenchmarkTinyTestRate(b *testing.B) {
 // BenchmarkReportedTime sets the CPU time that gavel reports for a program of a second beside a bare run's.
 // The two run at once, so that each is the other's load.
 func BenchmarkReportedTime(b *testing.B) {
-	const work = "#include <stdio.h>\nunsigned t[1 << 16];\nint main() { unsigned long x = 1; for (int i = 0; i < 700000000; i++) " +
-		"{ x = x * 6364136223846793005 + 1; t[x >> 48]++; } printf(\"%u\", t[1]); }"
+	var work, build string
+	steps := 1e8
+	for range 3 { // each try fits the work more closely to a second
+		work = fmt.Sprintf("#include <stdio.h>\nunsigned t[1 << 16];\nint main() { unsigned long x = 1; for (long i = 0; i < %.0f; i++) "+
+			"{ x = x * 6364136223846793005 + 1; t[x >> 48]++; } printf(\"%%u\", t[1]); }", steps)
+		build = write(b, map[string]string{"a.c": work})
+		command(b, build, "gcc", "-O2", "-static", "a.c")
+		steps /= command(b, build, "./a.out").Seconds()
+	}
 	j, err := judge.Open(judge.Settings{})
 	must(b, err)
 	defer j.Close()
-	build := write(b, map[string]string{"a.c": work})
-	command(b, build, "gcc", "-O2", "-static", "a.c")
 	trial := judge.Trial{Source: judge.Source{Language: "c", Files: []judge.SourceFile{{Data: []byte(work)}}}}
 	trial.Limits.Time = 10 * time.Second
 	var reported, bare []time.Duration
