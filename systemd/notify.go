@@ -6,7 +6,14 @@ import (
 	"time"
 
 	"github.com/coreos/go-systemd/v22/daemon"
+	"github.com/coreos/go-systemd/v22/journal"
 )
+
+// PrintsToJournal reports whether standard output is the journal, which more people may read than the data.
+func PrintsToJournal() bool {
+	prints, err := journal.StdoutIsJournalStream()
+	return prints || err != nil
+}
 
 // Supervise tells systemd that the server is ready, and until ctx ends feeds its watchdog
 // each time that alive returns nil. alive may hang: that is what the watchdog is for.

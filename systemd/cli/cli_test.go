@@ -80,9 +80,11 @@ func TestTheDoctorNeedsNoServer(t *testing.T) {
 	}
 }
 
-func TestTheSetUpLinkCanBeFoundLater(t *testing.T) {
+func TestTheSetUpLinkIsInTheStatusAndNotInTheJournal(t *testing.T) {
 	t.Parallel()
-	s := servertest.Start(t, servertest.Options{SkipExamples: true, NoAdmin: true})
+	// systemd names the journal's stream by its device and inode.
+	journal := []string{"sh", "-c", `[ "$1" != serve ] || export JOURNAL_STREAM="$(stat -Lc %d:%i /proc/$$/fd/1)"; exec "$0" "$@"`}
+	s := servertest.Start(t, servertest.Options{SkipExamples: true, NoAdmin: true, Wrap: journal})
 	s.Anonymous().Get("/api/v1/status").Want(http.StatusUnauthorized)
 	link := regexp.MustCompile(`http://\S+/setup\S+`)
 	reply, err := http.PostForm(link.FindString(output(t, s.Command("status"), 0)), url.Values{"password": {"first"}, "again": {"first"}})
@@ -96,6 +98,9 @@ func TestTheSetUpLinkCanBeFoundLater(t *testing.T) {
 	}
 	s.Stop()
 	output(t, s.Command("status"), 2)
+	if log := s.Log(); link.MatchString(log) || !strings.Contains(log, "gavel status") {
+		t.Errorf("the journal holds: %s", log)
+	}
 }
 
 func TestThePackagesFilesFollowTheGrammar(t *testing.T) {

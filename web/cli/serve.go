@@ -128,7 +128,11 @@ func welcome(ctx context.Context, svc app.App, url, data string) error {
 		}
 	}
 	fmt.Printf("gavel is serving at %s\nIts data is in %s\n", url, data)
-	if svc.NeedsSetUp() {
+	switch {
+	case !svc.NeedsSetUp():
+	case systemd.PrintsToJournal():
+		fmt.Println("There is no admin yet. `gavel status` shows the set-up link; for the system's service, use sudo.")
+	default:
 		fmt.Printf("Choose the admin's password at %s/setup?token=%s\n", url, svc.SetUpToken())
 	}
 	return nil

@@ -38,7 +38,7 @@ func (s *Service) CheckSetUpToken(token string) error {
 		return Errorf(Conflict, "This judge is already set up. Sign in instead.")
 	}
 	if subtle.ConstantTimeCompare([]byte(token), []byte(s.setUpToken)) != 1 {
-		return Errorf(Forbidden, "Use the set-up link that gavel printed when it last started.")
+		return Errorf(Forbidden, "Use the set-up link that the command gavel status shows on the server.")
 	}
 	return nil
 }
