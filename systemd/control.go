@@ -98,7 +98,7 @@ func (l Layout) RunAsService(ctx context.Context, args string) ([]byte, error) {
 	stdout, stderr := path+".out", path+".err"
 	unit += strings.Join([]string{
 		"\n[Unit]", "CollectMode=inactive-or-failed",
-		"[Service]", "Type=oneshot", "Restart=no", "WatchdogSec=0", "SuccessExitStatus=1", "ExecStart=", "ExecStart=" + quote(l.Binary) + " " + args,
+		"[Service]", "Type=oneshot", "Restart=no", "WatchdogSec=0", "SuccessExitStatus=1", "ExecStart=", "ExecStart=" + Quote(l.Binary) + " " + args,
 		"StandardOutput=file:" + stdout, "StandardError=file:" + stderr, "",
 	}, "\n")
 	if err := errors.Join(os.MkdirAll(folder, 0o755), os.WriteFile(path, []byte(unit), 0o600)); err != nil {

@@ -82,13 +82,13 @@ func (l Layout) ConfigPath() string {
 	return filepath.Join(l.ConfigFolder, filepath.Base(SystemConfig))
 }
 
-// Installed reports whether the unit's file is there.
-func (l Layout) Installed() bool { return exists(l.UnitPath()) }
+// Installed reports whether the unit and the binary are there. A unit alone may be an edited copy of the package's.
+func (l Layout) Installed() bool { return exists(l.UnitPath()) && exists(l.Binary) }
 
 // Unit is the text of the unit's file.
 func (l Layout) Unit() (string, error) {
 	var text strings.Builder
-	unit := template.Must(template.New(unitName).Funcs(template.FuncMap{"quote": quote, "escape": escape}).Parse(unitTemplate))
+	unit := template.Must(template.New(unitName).Funcs(template.FuncMap{"quote": Quote, "escape": escape}).Parse(unitTemplate))
 	err := unit.Execute(&text, l)
 	return text.String(), err
 }
@@ -107,8 +107,8 @@ func ServiceFor(configPath string) (Layout, bool) {
 // escape keeps systemd from reading a specifier in a value.
 func escape(value string) string { return strings.ReplaceAll(value, "%", "%%") }
 
-// quote makes one word of a value.
-func quote(value string) string {
+// Quote makes one word of a value in a unit's file.
+func Quote(value string) string {
 	if strings.ContainsAny(value, " \t\n\"'\\") {
 		value = strconv.Quote(value)
 	}

@@ -4,6 +4,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 
 	"github.com/alecthomas/kong"
 
@@ -50,14 +51,23 @@ func (printVersion) Run() error {
 
 type handOver struct{}
 
+// temporary matches the folders of which PrivateTmp gives the service passing copies.
+var temporary = regexp.MustCompile(`^(/var)?/tmp(/|$)`)
+
 // Run also mends what a command of root's left behind if it was killed.
 func (handOver) Run(settings config.Settings) error {
+	data, err := settings.Server.DataFolder()
+	if err != nil {
+		return err
+	}
+	if temporary.MatchString(data) {
+		return fmt.Errorf("server.data: the service's %s would be erased each time that it stops; choose a folder such as /srv/gavel", data)
+	}
 	uid, gid, err := systemd.AccountIDs()
 	if err != nil {
 		return err
 	}
-	data, err := settings.Server.DataFolder()
-	return cmp.Or(err, cgroup.Grant(uid, gid), systemd.HandBack(data))
+	return cmp.Or(cgroup.Grant(uid, gid), systemd.HandBack(data))
 }
 
 type stage struct {

@@ -60,6 +60,8 @@ func (c install) Run(ctx context.Context, parser *kong.Kong) error {
 	}
 	if err == nil && l.System {
 		err = prepareSystem(ctx, l)
+	} else if err == nil {
+		err = os.Chmod(l.ConfigFolder, 0o700) // Keys and passwords may be kept there.
 	}
 	if err != nil {
 		return err
@@ -80,7 +82,7 @@ func (c install) Run(ctx context.Context, parser *kong.Kong) error {
 
 // checkPackaged keeps two installations from hiding each other.
 func checkPackaged() error {
-	if _, err := os.Stat(systemd.Bare().Binary); err == nil && systemd.Bare().Installed() {
+	if systemd.Bare().Installed() {
 		return errors.New("an earlier `gavel install` hides the package: run `sudo gavel uninstall && sudo /usr/bin/gavel install`, which keeps the data")
 	}
 	if self, _ := os.Executable(); self != systemd.Packaged().Binary {
@@ -170,7 +172,7 @@ func (c uninstall) Run(ctx context.Context, parser *kong.Kong, settings config.S
 		return err
 	}
 	if !l.Installed() {
-		return fmt.Errorf("there is no %s; if gavel came as a package, remove that", l.UnitPath())
+		return fmt.Errorf("no service is installed with the binary %s; if gavel came as a package, remove that", l.Binary)
 	}
 	files, err := filesOf(l, parser.Model)
 	if err := cmp.Or(err, l.Control(ctx, "disable", "--now", "--no-reload")); err != nil {

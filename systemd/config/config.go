@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -24,6 +25,9 @@ import (
 )
 
 const maxFileSize = 64 << 10
+
+// pathKeys name files and folders. A relative one starts at the config file's folder.
+var pathKeys = []string{"server.data", "server.certificate", "server.key", "judge.cache", "backup.folder", "backup.contest_folder"}
 
 // Settings is the whole file.
 type Settings struct {
@@ -82,9 +86,13 @@ func (f File) parse(text string) (s Settings, err error) {
 	if unknown := meta.Undecoded(); len(unknown) > 0 {
 		return Settings{}, f.at(text, unknown[0].String(), fmt.Errorf("%s: unknown key", unknown[0]))
 	}
-	for _, path := range []*string{&s.Server.Data, &s.Server.Certificate, &s.Server.Key, &s.Judge.Cache, &s.Backup.Folder, &s.Backup.ContestFolder} {
-		if *path != "" && !filepath.IsAbs(*path) {
-			*path = filepath.Join(filepath.Dir(f.Path()), *path)
+	for key, field := range s.keys() {
+		switch path := field.String(); {
+		case !slices.Contains(pathKeys, key) || path == "" || filepath.IsAbs(path):
+		case path[0] == '~' || path[0] == '$': // Root and the service would each mean another folder.
+			return Settings{}, f.at(text, key, fmt.Errorf("%s: ~ and $ mean nothing here, so write %q out from /", key, path))
+		default:
+			field.SetString(filepath.Join(filepath.Dir(f.Path()), path))
 		}
 	}
 	if err := s.readEnvironment(); err != nil {

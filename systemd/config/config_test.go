@@ -30,6 +30,8 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		"[server]\nprefix = '/contests/x'":                          "line 2: server.prefix: gavel has addresses of its own",
 		"[server]\nkey = 'key.pem'":                                 "line 2: server.key",
 		"[admit]\nproxies = [\n'gateway',\n]":                       "line 2: admit.proxies",
+		"[server]\ndata = '~/gavel'":                                "line 2: server.data: ~ and $",
+		"[backup]\n\ncontest_folder = '$HOME/x'":                    "line 3: backup.contest_folder: ~ and $",
 		"[log]\nlevel = 'loud'":                                     "line 2: log.level",
 		"[judge]\nslots = 'two'":                                    "line 2",
 		"[judge]\n\nslots = -1":                                     "line 3: judge.slots",

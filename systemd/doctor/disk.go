@@ -7,11 +7,14 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"time"
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sys/unix"
+
+	"gavel/systemd"
 )
 
 const (
@@ -59,18 +62,8 @@ func (e exam) writing(dir string) Finding {
 		}
 		err = errors.Join(err, file.Close())
 	}
-	failure, data := found("Writing", Failed, "%v", err), shellWord(e.Data)
-	switch {
-	case errors.Is(err, unix.EROFS) && e.inService():
-		return failure.fix("Let the service write there: under [Service], add ReadWritePaths= and the folder.", e.systemctl("edit gavel"))
-	case errors.Is(err, fs.ErrPermission):
-		owner := strconv.Itoa(os.Geteuid())
-		if account, err := user.LookupId(owner); err == nil {
-			owner = account.Username
-		}
-		return failure.fix("Give the folder to gavel's user.", "sudo mkdir -p "+data+" && sudo chown -R "+owner+": "+data)
-	case err != nil:
-		return failure.fix("See whether the disk is full or failing.", "df -h "+data+"; sudo dmesg | tail")
+	if err != nil {
+		return e.mendWriting(e.Data, err)
 	}
 	f := found("Writing", OK, "A write reaches the disk in %.1f ms.", best.Seconds()*1000)
 	if best > slowSync {
@@ -78,6 +71,29 @@ func (e exam) writing(dir string) Finding {
 		return f.fix("Keep the data on an SSD, or stop what else uses this disk.", "")
 	}
 	return f
+}
+
+// homes matches the folders that ProtectHome keeps from the system's service, whatever their modes.
+var homes = regexp.MustCompile(`^/(home|root|run/user)(/|$)`)
+
+func (h host) mendWriting(data string, err error) Finding {
+	owner := strconv.Itoa(os.Geteuid())
+	if account, err := user.LookupId(owner); err == nil {
+		owner = account.Username
+	}
+	failure, folder := found("Writing", Failed, "%v", err), shellWord(data)
+	give := "sudo mkdir -p " + folder + " && sudo chown -R " + owner + ": " + folder
+	switch hardened := h.inService() && !h.underUser(); {
+	case hardened && homes.MatchString(data):
+		return failure.fix("The service cannot see home folders. Move the data to a folder such as /srv/gavel, and set server.data to it.", "")
+	case hardened && errors.Is(err, unix.EROFS):
+		const dropIns = "/etc/systemd/system/gavel.service.d"
+		return failure.fix("Let the service write there: under [Service], add ReadWritePaths= and the folder.", give+" && sudo mkdir -p "+dropIns+
+			` && printf '[Service]\nReadWritePaths=%s\n' `+shellWord(systemd.Quote(data))+" | sudo tee "+dropIns+"/data.conf && sudo systemctl daemon-reload")
+	case errors.Is(err, fs.ErrPermission):
+		return failure.fix("Give the folder to gavel's user.", give)
+	}
+	return failure.fix("See whether the disk is full or failing.", "df -h "+folder+"; sudo dmesg | tail")
 }
 
 func fileSystem(kind uint32) []Finding {

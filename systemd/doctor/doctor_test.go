@@ -35,6 +35,9 @@ func TestEachFaultComesWithItsFix(t *testing.T) {
 	cgroups := func(version int, root bool, pairs ...string) []Finding {
 		return one(machine(pairs...).mendCgroups(Finding{Status: Failed}, version, root))
 	}
+	writing := func(data string, err error) []Finding {
+		return one(machine("/proc/self/cgroup", "0::/system.slice/gavel.service").mendWriting(data, err))
+	}
 	built := time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
 	for name, c := range map[string]struct {
 		findings []Finding
@@ -55,6 +58,9 @@ func TestEachFaultComesWithItsFix(t *testing.T) {
 		"no memory cgroup":   {cgroups(2, true, "/proc/cmdline", "quiet cgroup_disable=memory"), Failed, "cgroup_enable=memory"},
 		"full disk":          {one(room("/data", 1<<20)), Failed, "Make room"},
 		"tight disk":         {one(room("/data", 1<<30)), Warning, "Make room"},
+		"data in a home":     {writing("/home/ann/gavel", unix.EACCES), Failed, "/srv/gavel"},
+		"data elsewhere":     {writing("/data/100% mine", unix.EROFS), Failed, `'"/data/100%% mine"' | sudo tee`},
+		"another's folder":   {writing("/srv/gavel", unix.EACCES), Failed, "chown -R"},
 		"data in memory":     {fileSystem(unix.TMPFS_MAGIC), Failed, "server.data"},
 		"data on a disk":     {fileSystem(unix.EXT4_SUPER_MAGIC), "", ""},
 		"flat clock battery": {one(timeOfDay(built.AddDate(-12, 0, 0), built, false)), Failed, "set-ntp"},

@@ -71,9 +71,12 @@ var ownUnit = regexp.MustCompile(`/gavel(-\w+)?\.service`)
 
 func (h host) inService() bool { return ownUnit.MatchString(h.read("/proc/self/cgroup")) }
 
+// underUser reports whether a user's own systemd runs this process.
+func (h host) underUser() bool { return strings.Contains(h.read("/proc/self/cgroup"), "/user@") }
+
 // systemctl is a command for the systemd that runs this process.
 func (h host) systemctl(args string) string {
-	if strings.Contains(h.read("/proc/self/cgroup"), "/user@") {
+	if h.underUser() {
 		return "systemctl --user " + args
 	}
 	return "sudo systemctl " + args

@@ -23,14 +23,13 @@ contents:
 scripts:
   preremove: scripts/preremove
   postinstall: scripts/postinstall
+  postremove: scripts/postremove
 
 overrides:
   deb:
     depends: [passwd]
     recommends: [g++, gcc, libc6-dev, binutils-gold, python3, default-jdk-headless]
     suggests: [pypy3, golang-go, rustc, nodejs, kotlin, fp-compiler]
-    scripts:
-      postremove: scripts/postremove
   rpm:
     depends: [/usr/sbin/useradd]
     recommends: [gcc-c++, glibc-static, libstdc++-static, binutils-gold, python3, java-devel]
