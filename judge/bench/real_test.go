@@ -29,6 +29,7 @@ func BenchmarkRealSolutions(b *testing.B) {
 	s.WaitReady()
 	client := s.NewUser("bulk", "service")
 	counts, ours, theirs := map[string]float64{}, map[string]time.Duration{}, map[string]time.Duration{}
+	figures := map[string]float64{}
 	for number, p := range plainProblems(b) {
 		id, tests := fmt.Sprint("p", number), slices.Collect(p.Tests.All())
 		s.AddProblem(id, repacked(b, tests))
@@ -48,6 +49,7 @@ func BenchmarkRealSolutions(b *testing.B) {
 			result := client.Wait(client.Submit(id, language, source))
 			extra := time.Since(start)
 			if result.Verdict != verdict.AC {
+				figures[language+"-refused-by-gavel"]++
 				continue // It was written for another compiler, or for PyPy.
 			}
 			for _, test := range result.Tests {
@@ -55,6 +57,7 @@ func BenchmarkRealSolutions(b *testing.B) {
 			}
 			peerExtra, accepted := peer.judge(language, source)
 			if !accepted {
+				figures[language+"-refused-by-go-judge"]++
 				continue
 			}
 			for _, group := range []string{language, "all"} {
@@ -63,7 +66,9 @@ func BenchmarkRealSolutions(b *testing.B) {
 		}
 		peer.forget()
 	}
-	figures := map[string]float64{}
+	if len(counts) == 0 {
+		b.Fatalf("%s has no solution to time", realProblems)
+	}
 	for group, count := range counts {
 		figures[group+"-solutions"], figures[group+"-gavel-ms"] = count, ours[group].Seconds()*1000/count
 		if goJudge != "" {
