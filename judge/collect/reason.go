@@ -73,7 +73,8 @@ func (e *Entry) Judge(ctx context.Context, j *judge.Judge, t Task, turns judge.T
 		return cmp.Or(ctx.Err(), err)
 	}
 	if err != nil {
-		result = verdict.Result{Verdict: verdict.JE, Message: err.Error()}
+		e.GiveUp(err)
+		return nil
 	}
 	e.Unjudged, e.Verdict, e.Score = nil, result.Verdict, result.Score
 	for _, test := range result.Tests {
@@ -85,6 +86,12 @@ func (e *Entry) Judge(ctx context.Context, j *judge.Judge, t Task, turns judge.T
 		e.Detail = fmt.Sprintf("%.300s", e.Detail)
 	}
 	return nil
+}
+
+// GiveUp ends the entry with JE.
+func (e *Entry) GiveUp(cause error) {
+	first, _, _ := strings.Cut(cause.Error(), "\n")
+	e.Unjudged, e.Verdict, e.Reason, e.Detail = nil, verdict.JE, JudgeError, fmt.Sprintf("%.300s", first)
 }
 
 // explain gives the reason for a result that scores nothing.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"gavel/admit"
 	"gavel/judge"
 	"gavel/judge/verdict"
 )
@@ -20,9 +21,44 @@ const (
 	deadlyFor = time.Hour
 )
 
-// judgeHere judges on this machine, and keeps one submission from killing it at every start.
-// Work from before the start is counted as a death in advance, so new work pays for no write.
-// Submissions that have a death to their name are judged one at a time, which clears the bystanders.
+// Risk is work that is taken up again at every start, and so must not kill the server every time.
+type Risk struct {
+	// Name is how the operator knows it.
+	Name string
+	// Deaths is what SetDeaths last stored.
+	Deaths    int
+	SetDeaths func(int) error
+	Turns     *admit.Job
+}
+
+// Guard runs work, which is counted as a death in advance. After an error it takes that back, and after
+// a success the caller forgets the count. Work that has a death to its name runs one at a time, which
+// clears the bystanders. With too many it is not run, and the error is ErrDeadly.
+func (q *Queue) Guard(ctx context.Context, risk Risk, work func() error) error {
+	if risk.Deaths >= mostDeaths {
+		q.gate.SetFault(risk.Name, fmt.Errorf("%w, so it has JE: find the cause, then rejudge it", ErrDeadly))
+		time.AfterFunc(deadlyFor, func() { q.gate.SetFault(risk.Name, nil) })
+		return ErrDeadly
+	}
+	if risk.Deaths > 0 {
+		risk.Turns.Release() // the one before it may need the slot
+		select {
+		case q.suspect <- struct{}{}:
+			defer func() { <-q.suspect }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	// A disk that takes no count is no reason to hold up judging.
+	_ = risk.SetDeaths(risk.Deaths + 1)
+	err := work()
+	if err != nil { // as when the server is stopped
+		_ = risk.SetDeaths(risk.Deaths)
+	}
+	return err
+}
+
+// judgeHere judges on this machine. It guards only work from before the start, so new work pays for no write.
 func (w *worker) judgeHere(ctx context.Context, job judge.Job) (result verdict.Result, err error) {
 	id := w.job.ID
 	w.mu.Lock()
@@ -31,25 +67,10 @@ func (w *worker) judgeHere(ctx context.Context, job judge.Job) (result verdict.R
 	if deaths == nil {
 		return w.judge.Judge(ctx, job)
 	}
-	if *deaths >= mostDeaths {
-		fault := fmt.Sprint("submission ", id)
-		w.gate.SetFault(fault, fmt.Errorf("%w, so it has JE: find the cause, then rejudge it", ErrDeadly))
-		time.AfterFunc(deadlyFor, func() { w.gate.SetFault(fault, nil) })
-		return result, ErrDeadly
-	}
-	if *deaths > 0 {
-		w.job.Release() // the one before it may need the slot
-		select {
-		case w.suspect <- struct{}{}:
-			defer func() { <-w.suspect }()
-		case <-ctx.Done():
-			return result, ctx.Err()
-		}
-	}
-	// A disk that takes no count is no reason to hold up judging.
-	_ = w.store.SetDeaths(id, *deaths+1)
-	if result, err = w.judge.Judge(ctx, job); err != nil { // as when the server is stopped
-		_ = w.store.SetDeaths(id, *deaths)
-	}
+	risk := Risk{fmt.Sprint("submission ", id), *deaths, func(n int) error { return w.store.SetDeaths(id, n) }, w.job}
+	err = w.Guard(ctx, risk, func() (err error) {
+		result, err = w.judge.Judge(ctx, job)
+		return err
+	})
 	return result, err
 }

@@ -75,7 +75,7 @@ type Queue struct {
 	remote Remote
 	store  Store
 	log    *slog.Logger
-	// suspect is held while judging a submission that the server has died on.
+	// suspect is held during work that the server has died on.
 	suspect chan struct{}
 
 	mu    sync.Mutex // taken before the scheduler's

@@ -90,6 +90,20 @@ func (b backlog) Finish(lease queue.Lease, result verdict.Result) error {
 
 func (b backlog) SetDeaths(id uint64, deaths int) error { return b.store.SetEntryDeaths(id, deaths) }
 
+// Guarded is the queue's Guard for work that has no queue entry. Its name must never mean other work.
+func (s *Core) Guarded(ctx context.Context, name string, turns *admit.Job, work func() error) error {
+	deaths, err := s.store.Deaths(name)
+	if err != nil {
+		return err
+	}
+	risk := queue.Risk{Name: name, Deaths: deaths, SetDeaths: func(n int) error { return s.store.SetDeaths(name, n) }, Turns: turns}
+	if err = s.queue.Guard(ctx, risk, work); err == nil {
+		turns.Release()
+		_ = risk.SetDeaths(0) // a count that stays does no harm to finished work
+	}
+	return err
+}
+
 func orGone(err error) error {
 	if errors.Is(err, store.ErrNotFound) {
 		return queue.ErrGone

@@ -3,20 +3,23 @@ package service
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	"gavel/admit"
+	"gavel/store"
 	"gavel/web/judge0/runs"
 	"gavel/web/judge0/wire"
 )
 
 // OpenRuns must come before any use of kept runs, and stop before Close.
 func (s *Service) OpenRuns(settings runs.Settings) (stop func(), err error) {
-	s.runs, err = runs.Open(s.store.Dir(), settings, s.judge, s.gate, func(owner uint64) admit.Subject {
+	subject := func(owner uint64) admit.Subject {
 		c := Caller{User: s.store.User(owner)}
 		return c.subject(OpQueueRuns, c.tenant())
-	})
+	}
+	s.runs, err = runs.Open(s.store.Dir(), settings, s.judge, s.gate, runs.Host{Subject: subject, Guarded: s.core.Guarded})
 	return func() { s.runs.Close() }, err
 }
 
@@ -53,7 +56,7 @@ func (s *Service) mayKeepRuns(c Caller) error {
 }
 
 // QueueRuns accepts requests that RunTerms has read, and returns their tokens.
-// With wait it returns once they have finished, or ctx has ended.
+// With wait it returns once they have finished, or ctx has ended. Those that the caller must come back for are synced.
 func (s *Service) QueueRuns(ctx context.Context, c Caller, requests []*wire.Request, wait bool) ([]string, error) {
 	if err := s.mayKeepRuns(c); err != nil {
 		return nil, err
@@ -69,10 +72,21 @@ func (s *Service) QueueRuns(ctx context.Context, c Caller, requests []*wire.Requ
 	if errors.Is(err, runs.ErrFull) {
 		return nil, Errorf(Unavailable, "%s", err)
 	}
-	if wait {
-		s.runs.Await(ctx, tokens)
+	if err != nil {
+		return nil, err
 	}
-	return tokens, err
+	if wait {
+		if s.runs.Await(ctx, tokens); ctx.Err() == nil {
+			return tokens, nil // the reply holds the result, so nothing is owed
+		}
+	}
+	if err := s.runs.Sync(tokens); err != nil {
+		for _, token := range tokens {
+			s.runs.Remove(token)
+		}
+		return nil, fmt.Errorf("%w: %w", store.ErrWrite, err)
+	}
+	return tokens, nil
 }
 
 // pollPatience is how long a poll waits for each unfinished run that it names. A client that asks

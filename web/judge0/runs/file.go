@@ -59,7 +59,7 @@ func parseName(name string) (e Entry, ok bool) {
 	return e, err == nil && e.Status >= wire.InQueue && e.Status <= wire.ExecFormatError && e.name() == name
 }
 
-// errDamaged is for a file that the machine lost part of, as none is synced.
+// errDamaged is for a file that the machine lost part of.
 var errDamaged = errors.New("the run's file is damaged")
 
 func readPart(file *os.File, offset, size int64, into any) error {

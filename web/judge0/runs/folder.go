@@ -21,10 +21,11 @@ var ErrFull = errors.New("queue is full")
 
 // Folder keeps runs within its room, one file each. Past it, the account whose finished
 // runs take the most loses its oldest, so that nobody can push out a modest user's.
-// Nothing is synced: runs outlive the process, but perhaps not a loss of power.
 type Folder struct {
 	dir  string
 	room int64
+	// again queues a run whose result was lost.
+	again func(Entry)
 
 	mu       sync.Mutex
 	byToken  map[string]*run
@@ -82,6 +83,12 @@ func (f *Folder) countLocked(r *run, sign int64) {
 	}
 }
 
+func (f *Folder) changeLocked(r *run, to Entry) {
+	f.countLocked(r, -1)
+	r.Entry = to
+	f.countLocked(r, 1)
+}
+
 func (f *Folder) shelveLocked(e Entry) {
 	r := &run{Entry: e}
 	for i, s := range f.shelvesLocked(r.Owner) {
@@ -98,12 +105,18 @@ func (f *Folder) removeLocked(r *run) {
 	}
 	delete(f.byToken, r.Token)
 	r.wake()
-	if r.unsaved != nil {
-		r.Status, r.resultSize = wire.InQueue, 0 // as its file is still named
-	}
-	if err := os.Remove(f.path(&r.Entry)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(f.path(new(r.onDisk()))); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		slog.Warn("cannot remove a run", "error", err)
 	}
+}
+
+// onDisk is the entry as its file is named.
+func (r *run) onDisk() Entry {
+	e := r.Entry
+	if r.unsaved != nil {
+		e.Status, e.resultSize = wire.InQueue, 0
+	}
+	return e
 }
 
 func (r *run) wake() {
@@ -242,9 +255,7 @@ func (f *Folder) finish(token string, result wire.Result) {
 		slog.Warn("a run's result is kept only in memory", "error", err)
 		r.unsaved = &result
 	}
-	f.countLocked(r, -1)
-	r.Entry = e
-	f.countLocked(r, 1)
+	f.changeLocked(r, e)
 	r.wake()
 	f.trimLocked()
 }

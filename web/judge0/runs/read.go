@@ -65,7 +65,7 @@ func (f *Folder) await(ctx context.Context, token string) {
 }
 
 // Read gives a run, with its request or only that request's language. It gives nil for a run
-// that is gone. One whose file is lost or damaged has the status InternalError, and says so.
+// that is gone. One whose result is lost runs again. One whose request is lost has the status InternalError, and says so.
 func (f *Folder) Read(token string, withRequest bool) (*wire.Submission, error) {
 	// The file is opened under the lock, since finishing renames it.
 	f.mu.Lock()
@@ -74,10 +74,10 @@ func (f *Folder) Read(token string, withRequest bool) (*wire.Submission, error) 
 		f.mu.Unlock()
 		return nil, nil
 	}
-	e := r.Entry
+	e := r.onDisk()
 	s := &wire.Submission{Token: e.Token, Created: e.Created, Request: wire.Request{Language: e.Language}, Result: wire.Result{Status: e.Status}}
 	if r.unsaved != nil {
-		s.Result, e.Status, e.resultSize = *r.unsaved, wire.InQueue, 0
+		s.Result = *r.unsaved
 	}
 	if !withRequest && e.resultSize == 0 {
 		f.mu.Unlock()
@@ -91,7 +91,9 @@ func (f *Folder) Read(token string, withRequest bool) (*wire.Submission, error) 
 		err = readPart(file, 0, e.requestSize, &s.Request)
 	}
 	if err == nil && e.resultSize > 0 {
-		err = readPart(file, e.requestSize, e.resultSize, &s.Result)
+		if err = readPart(file, e.requestSize, e.resultSize, &s.Result); errors.Is(err, errDamaged) {
+			s.Result, err = wire.Result{Status: wire.InQueue}, f.reopen(e)
+		}
 	}
 	if errors.Is(err, errDamaged) || errors.Is(err, fs.ErrNotExist) {
 		slog.Warn("a run's file is lost or damaged", "run", token)

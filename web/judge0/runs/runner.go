@@ -3,6 +3,7 @@
 //
 // A run's file is written before its token is given out, and the result is added to
 // it. So after a restart finished runs can still be read, and the others run again.
+// Sync makes a request outlive a loss of power too. A result that does not is made again.
 package runs
 
 import (
@@ -20,6 +21,14 @@ import (
 	"gavel/web/judge0/wire"
 )
 
+// Host is what a Runner needs of the server.
+type Host struct {
+	// Subject tells admission who an owner is.
+	Subject func(owner uint64) admit.Subject
+	// Guarded runs work, or returns queue.ErrDeadly if that keeps killing the server.
+	Guarded func(ctx context.Context, name string, turns *admit.Job, work func() error) error
+}
+
 // Runner is safe for concurrent use.
 type Runner struct {
 	*Folder
@@ -29,7 +38,7 @@ type Runner struct {
 	settings Settings
 	judge    *judge.Judge
 	gate     *admit.Gate
-	subject  func(owner uint64) admit.Subject
+	host     Host
 	owed     chan callback
 
 	ctx      context.Context
@@ -39,17 +48,17 @@ type Runner struct {
 }
 
 // Open finds the runs in a data folder, and queues those that had not finished.
-// subject tells admission who an owner is.
-func Open(data string, settings Settings, j *judge.Judge, gate *admit.Gate, subject func(owner uint64) admit.Subject) (*Runner, error) {
+func Open(data string, settings Settings, j *judge.Judge, gate *admit.Gate, host Host) (*Runner, error) {
 	folder, err := openFolder(filepath.Join(data, "runs"), settings.room())
 	if err != nil {
 		return nil, fmt.Errorf("read the kept runs: %w", err)
 	}
 	r := &Runner{
 		Folder: folder, Rules: wire.Rules{Bounds: settings.bounds(), Installed: j.Language, CheckCallback: settings.checkCallback},
-		settings: settings, judge: j, gate: gate, subject: subject,
+		settings: settings, judge: j, gate: gate, host: host,
 	}
 	r.ctx, r.cancel = context.WithCancel(context.Background())
+	folder.again = r.resume
 	r.startCallers()
 	r.spawn(r.sweep)
 	var unfinished []Entry
@@ -60,9 +69,16 @@ func Open(data string, settings Settings, j *judge.Judge, gate *admit.Gate, subj
 		return true
 	})
 	for _, e := range slices.Backward(unfinished) {
-		r.queue(r.ctx, e.Owner, e.Created, []string{e.Token})
+		r.resume(e)
 	}
 	return r, nil
+}
+
+// resume queues a run from before the start. It may be what ended the last process.
+func (r *Runner) resume(e Entry) {
+	r.queue(r.ctx, e.Owner, e.Created, []string{e.Token}, func(job *admit.Job, tokens []string) error {
+		return r.host.Guarded(r.ctx, "Judge0 run "+e.Token, job, func() error { return r.attempt(job, tokens) })
+	})
 }
 
 // Close stops what is running, which stays unfinished for the next start.
@@ -115,13 +131,13 @@ func (r *Runner) Add(ctx context.Context, owner uint64, requests []*wire.Request
 		groups[groupOf[i]] = append(groups[groupOf[i]], token)
 	}
 	for _, group := range groups {
-		r.queue(ctx, owner, time.Time{}, group)
+		r.queue(ctx, owner, time.Time{}, group, r.attempt)
 	}
 	return tokens, nil
 }
 
-func (r *Runner) queue(ctx context.Context, owner uint64, since time.Time, tokens []string) {
-	r.gate.Scheduler().AddLocal(ctx, admit.Interactive, r.subject(owner), since, func(job *admit.Job) {
-		r.spawn(func() { r.work(job, tokens) })
+func (r *Runner) queue(ctx context.Context, owner uint64, since time.Time, tokens []string, attempt attempter) {
+	r.gate.Scheduler().AddLocal(ctx, admit.Interactive, r.host.Subject(owner), since, func(job *admit.Job) {
+		r.spawn(func() { r.work(job, tokens, attempt) })
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"gavel/judge"
 	"gavel/judge/language"
 	"gavel/judge/problem/tree"
+	"gavel/judge/queue"
 	"gavel/web/judge0/wire"
 )
 
@@ -21,18 +22,20 @@ const (
 	failurePause = 200 * time.Millisecond
 )
 
+type attempter func(job *admit.Job, tokens []string) error
+
 // work sees runs of one program through to their results.
-func (r *Runner) work(job *admit.Job, tokens []string) {
+func (r *Runner) work(job *admit.Job, tokens []string, attempt attempter) {
 	defer job.Close()
 	for _, token := range tokens {
 		r.begin(token)
 	}
 	for failures := 1; ; failures++ {
-		err := r.attempt(job, tokens)
+		err := attempt(job, tokens)
 		if err == nil || r.ctx.Err() != nil {
 			return
 		}
-		if failures == mostFailures {
+		if failures == mostFailures || errors.Is(err, queue.ErrDeadly) {
 			slog.Error("could not run a Judge0 submission", "run", tokens[0], "error", err)
 			r.abandon(tokens)
 			return

@@ -17,6 +17,7 @@ import (
 	"gavel/admit"
 	"gavel/judge/collect"
 	"gavel/judge/problem"
+	"gavel/judge/queue"
 	"gavel/store"
 	"gavel/web/service"
 )
@@ -201,14 +202,31 @@ func (s *Service) judgeCollected(ctx context.Context, c *store.Collection) error
 	}
 	var group errgroup.Group
 	for i, task := range tasks {
-		group.Go(func() error {
-			turns := s.gate.Scheduler().BeginBatch(admit.Subject{User: s.store.User(c.Owner).Name})
-			defer turns.Close()
-			return s.core.WithSoundFiles(task.Problem, func() error { return contestant.Entries[i].Judge(ctx, s.judge, task, turns) })
-		})
+		if entry := &contestant.Entries[i]; entry.Unjudged != nil {
+			name := fmt.Sprintf("%s by contestant %d (%.100s) of collection %d", task.Name, c.Done+1, contestant.Name, c.ID)
+			group.Go(func() error { return s.judgeEntry(ctx, c, name, entry, task) })
+		}
 	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
 	return s.store.FinishCollected(c, contestant)
+}
+
+func (s *Service) judgeEntry(ctx context.Context, c *store.Collection, name string, entry *collect.Entry, task collect.Task) error {
+	var turns *admit.Job
+	if deaths, _ := s.store.Deaths(name); deaths > 0 { // Guarded meets the same error
+		turns = s.queue.Turns(ctx) // other suspects wait for it, so it must not pause as batch work does
+	} else {
+		turns = s.gate.Scheduler().BeginBatch(admit.Subject{User: cmp.Or(s.store.User(c.Owner), service.Local().User).Name})
+	}
+	defer turns.Close()
+	err := s.core.Guarded(ctx, name, turns, func() error {
+		return s.core.WithSoundFiles(task.Problem, func() error { return entry.Judge(ctx, s.judge, task, turns) })
+	})
+	if errors.Is(err, queue.ErrDeadly) {
+		entry.GiveUp(err)
+		return nil
+	}
+	return err
 }

@@ -280,9 +280,11 @@ func (p *plan) stage(ctx context.Context, rejudge, submission uint64) error {
 	if err == nil {
 		turns := s.queue.Turns(ctx)
 		job.Turns = turns
-		err = s.core.WithSoundFiles(job.Problem, func() (err error) {
-			result, err = s.judge.Judge(ctx, job)
-			return err
+		err = s.core.Guarded(ctx, fmt.Sprintf("submission %d in rejudge %d", submission, rejudge), turns, func() error {
+			return s.core.WithSoundFiles(job.Problem, func() (err error) {
+				result, err = s.judge.Judge(ctx, job)
+				return err
+			})
 		})
 		turns.Close()
 	}
