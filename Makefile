@@ -6,7 +6,7 @@ export CGO_ENABLED := 0
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 LIBRARIES := assets/static/codemirror
 
-.PHONY: gavel dist test-install run test test-race fuzz test-cgroup2 crash-test soak lint bench
+.PHONY: gavel dist test-install test-rpm run test test-race fuzz test-cgroup2 crash-test soak lint bench
 
 # Without npm the pages still work, with plainer formulas and a plain text box.
 gavel:
@@ -22,10 +22,12 @@ run:
 	@$(MAKE) -s gavel
 	./gavel serve
 
+# The property tests draw the same cases each time; RAPID_SEED=0 draws new ones.
+RAPID_SEED ?= 1
 test:
 	@.ci/install tests
 	@$(MAKE) -s $(LIBRARIES)
-	go test ./...
+	RAPID_SEED=$(RAPID_SEED) go test -timeout 40m ./...
 
 # The same tests under the race detector, which the servers that they start have too.
 test-race:
@@ -48,14 +50,23 @@ test-cgroup2: .build/guest/guest
 
 # An installation's whole life, on cgroup v2 and v1. IN_VM_SUITE=trixie picks another Debian release.
 test-install: .build/guest/guest
-	cd .build/guest && ../../.ci/in-vm --timeout 1800 -- ./guest deb service watchdog stopped port-80 upgrade
+	cd .build/guest && ../../.ci/in-vm --timeout 1800 -- ./guest deb service watchdog stopped port-80 upgrade purge elsewhere
 	cd .build/guest && ../../.ci/in-vm --timeout 1800 -- ./guest bare user user-life container
 	cd .build/guest && ../../.ci/in-vm --timeout 1800 --cgroup 1 -- ./guest deb service stopped
 
+# The .rpm's life, under the rpm of the host's Debian release.
+test-rpm: FORMAT := rpm
+test-rpm: .build/guest/guest
+	mkdir -p .build/guest/rpm/partial
+	cd .build/guest/rpm && apt-get install -qqy --download-only --no-install-recommends -o Debug::NoLocking=true \
+		-o Dir::State::status=/dev/null -o Dir::Cache::archives="$$PWD" rpm && dpkg-scanpackages . >Packages
+	cd .build/guest && ../../.ci/in-vm --timeout 1800 -- ./guest rpm
+
+FORMAT := deb
 .PHONY: .build/guest/guest
 .build/guest/guest:
-	rm -f .build/guest/*.deb
-	systemd/packaging/build .build/guest amd64 deb -ldflags=-s
+	rm -rf .build/guest/{*.deb,*.rpm,rpm}
+	systemd/packaging/build .build/guest amd64 $(FORMAT) -ldflags=-s
 	cp .ci/guest $@
 
 # The long forms of two tests: 200 kills under load, and 20 minutes of load.

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"gavel/judge/problem"
 	"gavel/judge/verdict"
@@ -67,9 +68,11 @@ func prepared(t testing.TB, contents files) *problem.Problem {
 	return p
 }
 
-// oneTest is a plain problem.
+// oneTest is a plain problem, with time enough for any runtime on a slow machine.
 func oneTest(t testing.TB, input, answer string) *problem.Problem {
-	return prepared(t, files{"1.in": input, "1.out": answer})
+	p := prepared(t, files{"1.in": input, "1.out": answer})
+	p.Limits.Time = 10 * time.Second
+	return p
 }
 
 // kattis is a package with one test, whose input is 3, and with further files.

@@ -105,8 +105,12 @@ int main() {
 		"asks without end":             {say + `for (;;) puts("slow");`, verdict.TLE, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
+			p := *p
+			if test.want != verdict.TLE && name != "rejected, spins" {
+				p.Limits.Time = 5 * time.Second
+			}
 			for range test.repeats {
-				expect(t, p, c(test.body), test.want)
+				expect(t, &p, c(test.body), test.want)
 			}
 		})
 	}
@@ -236,12 +240,12 @@ func TestGeneratedTests(t *testing.T) {
 func TestDerivedTimeLimit(t *testing.T) {
 	p := prepared(t, kattis("", files{
 		"problem.yaml":                         "name: Test",
-		"submissions/accepted/slow.c":          string(c(spin + `250); puts("3");`).Files[0].Data),
+		"submissions/accepted/slow.c":          string(c(spin + `210); puts("3");`).Files[0].Data),
 		"submissions/accepted/old.py":          "#!/usr/bin/python2\nprint 3",
 		"submissions/time_limit_exceeded/l.sh": "while :; do :; done",
 	}))
 	if p.Limits.Time != 2*time.Second {
-		t.Errorf("five times 250 ms gave %v", p.Limits.Time)
+		t.Errorf("five times 210 ms gave %v", p.Limits.Time)
 	}
 }
 

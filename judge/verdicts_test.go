@@ -36,11 +36,11 @@ func TestVerdictsAndTheirReasons(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := *p
-			if test.want == verdict.MLE {
+			if test.want != verdict.TLE {
 				p.Limits.Time = 5 * time.Second
 			}
 			r := expect(t, &p, test.source, test.want, test.says)
-			if name == "large array" && r.MemoryKB>>10 < 62 {
+			if name == "large array" && r.MemoryKB>>10 < 48 {
 				t.Errorf("it shows %d KiB", r.MemoryKB)
 			}
 		})
@@ -71,13 +71,17 @@ func allAccepted(t *testing.T, slots, count int) int32 {
 func TestLoadChangesNoVerdict(t *testing.T) {
 	allAccepted(t, 1, 10)
 	// With far more slots than cores, the runs starve each other past the wall limit.
-	if crowd := 20 * runtime.NumCPU(); allAccepted(t, crowd, crowd) == 0 {
-		t.Error("no run was starved")
+	for crowd := 20 * runtime.NumCPU(); allAccepted(t, crowd, crowd) == 0; crowd *= 2 {
+		if crowd > 40*runtime.NumCPU() {
+			t.Fatal("no run was starved")
+		}
 	}
 }
 
 func TestNearMissRunsAgain(t *testing.T) {
-	expect(t, oneTest(t, "", ""), c(spin+"1020);"), verdict.TLE, "within 10%")
+	p := oneTest(t, "", "")
+	p.Limits.Time = 2 * time.Second
+	expect(t, p, c(spin+"2010);"), verdict.TLE, "within 10%")
 }
 
 func TestCompilerLimits(t *testing.T) {

@@ -198,15 +198,11 @@ func TestWhoMayJoin(t *testing.T) {
 	redis := redistest.Start(t)
 	home := servertest.StartHome(t, redis.URL, servertest.Options{Config: steady, SkipExamples: true})
 	single := servertest.Start(t, servertest.Options{Config: steady, SkipExamples: true})
-	program, err := os.ReadFile(servertest.Binary(t))
-	check(t, err)
-	otherBuild := filepath.Join(t.TempDir(), "gavel")
-	check(t, os.WriteFile(otherBuild, append(program, 0), 0o700))
 
 	for want, options := range map[string]servertest.Options{
 		"different values of GAVEL_CLUSTER_SECRET": {Env: []string{"GAVEL_CLUSTER_SECRET=some other secret"}},
 		"openssl rand":                           {Env: []string{"GAVEL_CLUSTER_SECRET="}},
-		"install the same version on every node": {Binary: otherBuild},
+		"install the same version on every node": {Binary: servertest.CopyOfBinary(t, 0)},
 		"a home node runs with --redis":          {Env: []string{"GAVEL_JOIN=" + single.URL}},
 		"as a browser would":                     {Env: []string{"GAVEL_JOIN=" + home.Address}},
 		"--join needs --redis":                   {Env: []string{"GAVEL_REDIS="}},

@@ -58,7 +58,7 @@ func (s *student) work(ctx context.Context, t *testing.T, progress func()) {
 func TestEveryAcknowledgedSubmissionGetsOneResult(t *testing.T) {
 	t.Parallel()
 	redis := redistest.Start(t)
-	options := servertest.Options{Config: "judge.slots = 1\nadmit.overload.enter_after = '1h'\nadmit.rules.judging.rate = 1000\n"}
+	options := servertest.Options{Config: "judge.slots = 1\nadmit.rules.judging.rate = 1000\n"}
 	home := startHome(t, redis, options)
 	first, second := home.Join(options), home.Join(options)
 	awaitShare(t, home, first, second)
@@ -136,10 +136,12 @@ func TestResultsOutliveHomeAndNodesDrain(t *testing.T) {
 	home := startHome(t, redis, servertest.Options{Config: steady})
 	node := home.Join(servertest.Options{Config: steady})
 	awaitShare(t, home, node)
+	// The second test leaves seconds in which to stop a server.
+	home.AddProblem("nap", map[string]string{"config.yaml": "time: 10s\n", "1.in": "0", "1.out": "", "2.in": "3", "2.out": ""})
 	// Of two submissions, one takes home's slot and the other the node's.
 	submitTwo := func() (ids []uint64) {
 		for range 2 {
-			ids = append(ids, home.Admin.Submit("sum", "python", "import time; time.sleep(1)\n"+adder))
+			ids = append(ids, home.Admin.Submit("nap", "python", "import time; time.sleep(int(input()))"))
 		}
 		servertest.Eventually(t, "the node's first test is reported", func() bool {
 			return row(home, node).Busy == 1 && len(home.Admin.Get(fmt.Sprint(submissions, "/", ids[1])).Submission().Tests) > 0

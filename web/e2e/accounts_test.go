@@ -16,7 +16,7 @@ const formType = "application/x-www-form-urlencoded"
 
 func TestFirstStart(t *testing.T) {
 	t.Parallel()
-	s := servertest.Start(t, servertest.Options{NoAdmin: true, Config: calm})
+	s := servertest.Start(t, servertest.Options{NoAdmin: true})
 	link := regexp.MustCompile(`/setup\?token=(\w+)`).FindStringSubmatch(s.Log())
 	if link == nil {
 		t.Fatal("no set-up link was printed")
@@ -27,6 +27,7 @@ func TestFirstStart(t *testing.T) {
 	}
 	setUp("guess").Want(http.StatusForbidden)
 	setUp(link[1]).Want(http.StatusSeeOther)
+	setUp(link[1]).Want(http.StatusConflict)
 	admin := s.WithPassword("admin", "a long password")
 	s.WaitReady()
 	admin.Get(problems).Want(http.StatusOK, `"id":"sum"`, `"id":"guess"`, `"total":4`)
@@ -81,7 +82,7 @@ func TestListsHoldOnlyWhatTheCallerMaySee(t *testing.T) {
 }
 
 func TestGuessingLocksOutNeitherTheRoomNorTheOwner(t *testing.T) {
-	s, _ := start(t, calm+"[admit.rules]\nsign-in = {rate = 2, per = '1h'}\nsign-in-new-devices = {rate = 2, per = '1h'}\n")
+	s, _ := start(t, "[admit.rules]\nsign-in = {rate = 2, per = '1h'}\nsign-in-new-devices = {rate = 2, per = '1h'}\n")
 	for _, name := range []string{"bo", "cy"} {
 		s.Admin.Do(post, "/api/v1/users", object{"name": name, "password": "right"}).Want(http.StatusCreated)
 	}
@@ -118,7 +119,7 @@ func TestGuessingLocksOutNeitherTheRoomNorTheOwner(t *testing.T) {
 }
 
 func TestAResetEndsSessionsAndTheWaitAfterFailures(t *testing.T) {
-	s, _ := start(t, calm+"[admit.rules]\nsign-in = {rate = 2, per = '1h'}\nsign-in-new-devices = {rate = 2, per = '1h'}\n")
+	s, _ := start(t, "[admit.rules]\nsign-in = {rate = 2, per = '1h'}\nsign-in-new-devices = {rate = 2, per = '1h'}\n")
 	s.Admin.Do(patch, "/api/v1/users/ada", object{"password": "forgotten"}).Want(http.StatusOK)
 	session := signIn(s, "ada", "forgotten", "home").Want(http.StatusSeeOther)
 	for range 2 {

@@ -132,9 +132,9 @@ func TestAnotherMachineCarriesOnFromTheSecondDisk(t *testing.T) {
 }
 
 func TestDailyBackupsAreTakenAndThinned(t *testing.T) {
-	s, _ := start(t, calm+"backup.every = '100ms'\nbackup.keep = 2\nbackup.keep_weeks = 1\n")
+	s, _ := start(t, "backup.every = '100ms'\nbackup.keep = 2\nbackup.keep_weeks = 1\n")
 	servertest.Eventually(t, "four backups are taken", func() bool { return strings.Count(s.Log(), "took a backup") >= 4 })
-	equal(t, "backups kept", schedules(s).Schedules[0].Kept, 2)
+	servertest.Eventually(t, "two are kept", func() bool { return schedules(s).Schedules[0].Kept == 2 })
 	s.Stop()
 	run(t, s.Command("check", filepath.Join(s.Data, "backups")), 0, "The backup is sound")
 	ownerOnly(t, filepath.Join(s.Data, "backups"))

@@ -201,7 +201,7 @@ func domjudgeForm(tb testing.TB, problem, language, source string) (body []byte,
 }
 
 func TestSubmittingThroughTheContestAPI(t *testing.T) {
-	s, _ := start(t, calm+"admit.rules.judging = {rate = 1, per = '1h', burst = 12}\n")
+	s, _ := start(t, "admit.rules.judging = {rate = 1, per = '1h', burst = 12}\n")
 	r := newRound(t, s, nil)
 	s.Admin.Do(post, contestsPath, object{"name": "Another", "length": "1h", "public": true}).Want(http.StatusCreated)
 	r.red.Get("/api/contests").Want(http.StatusOK, "Regional", "Another")

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -23,14 +22,7 @@ var kills = flag.Int("kills", 4, "how many times TestCrashes kills the server")
 func startForLong(t *testing.T, config string, env ...string) *servertest.Server {
 	t.Helper()
 	t.Parallel()
-	program, err := os.ReadFile(servertest.Binary(t))
-	check(t, err)
-	binary := filepath.Join(t.TempDir(), "gavel")
-	syscall.ForkLock.RLock() // a child that inherited the open file would make it "busy"
-	err = os.WriteFile(binary, program, 0o755)
-	syscall.ForkLock.RUnlock()
-	check(t, err)
-	s := servertest.Start(t, servertest.Options{Config: unlimited + config, SkipExamples: true, Binary: binary, Env: env})
+	s := servertest.Start(t, servertest.Options{Config: unlimited + config, SkipExamples: true, Binary: servertest.CopyOfBinary(t), Env: env})
 	s.AddProblem("sum", sumTests)
 	return s
 }

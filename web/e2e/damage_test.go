@@ -123,19 +123,13 @@ func TestAFileIsSyncedBeforeItsRecord(t *testing.T) {
 }
 
 func TestBackupsLeaveRoomOnAFullDisk(t *testing.T) {
-	t.Parallel()
-	data := t.TempDir()
-	s := servertest.Start(t, servertest.Options{
-		Data: data, SkipExamples: true, Config: unlimited + "admit.limits.free_disk_mb = 1\n",
-		Wrap: inPrivateMounts("mount -t tmpfs -o size=8m none " + data),
-	})
-	s.AddProblem("sum", sumTests)
+	s := startOnASmallDisk(t)
 	backUpNow(t, s)
 	s.Admin.Get("/api/v1/backups").Want(http.StatusOK, "too little room")
 	equal(t, "verdict", s.Admin.Wait(s.Admin.Submit("sum", "python", adder)).Verdict, "AC")
 
 	// With no byte left, the data can still be checked and taken out.
-	inside := fmt.Sprintf("/proc/%d/root%s", s.PID(), data)
+	inside := fmt.Sprintf("/proc/%d/root%s", s.PID(), s.Data)
 	if os.WriteFile(inside+"/filler", make([]byte, 8<<20), 0o600) == nil {
 		t.Fatal("the disk is not full")
 	}

@@ -63,7 +63,7 @@ func TestStoppingPutsRunningWorkBack(t *testing.T) {
 }
 
 func TestASecondServerIsToldOfTheFirst(t *testing.T) {
-	s, _ := start(t, calm)
+	s, _ := start(t, "")
 	run(t, s.Command("serve", "--listen", "127.0.0.1:0"), 2, "another gavel")
 	run(t, s.Command("serve", "--data", t.TempDir(), "--listen", strings.TrimPrefix(s.URL, "http://")), 2, "--listen")
 }
@@ -83,7 +83,9 @@ func TestWithoutASandboxNothingIsServed(t *testing.T) {
 	run(t, s.Command("serve", "--listen", "127.0.0.1:0"), 2, "cgroup")
 }
 
-func TestAFullDiskRefusesWorkAndRecovers(t *testing.T) {
+// startOnASmallDisk gives a server with the problem "sum", whose data folder holds 8 MiB.
+func startOnASmallDisk(t *testing.T) *servertest.Server {
+	t.Helper()
 	t.Parallel()
 	data := t.TempDir()
 	s := servertest.Start(t, servertest.Options{
@@ -91,6 +93,11 @@ func TestAFullDiskRefusesWorkAndRecovers(t *testing.T) {
 		Wrap: inPrivateMounts("mount -t tmpfs -o size=8m none " + data),
 	})
 	s.AddProblem("sum", sumTests)
+	return s
+}
+
+func TestAFullDiskRefusesWorkAndRecovers(t *testing.T) {
+	s := startOnASmallDisk(t)
 	s.Admin.Do(post, problems, make([]byte, 9<<20)).Want(http.StatusServiceUnavailable, "disk")
 	pause(s, true)
 	var queued servertest.Reply
@@ -100,7 +107,7 @@ func TestAFullDiskRefusesWorkAndRecovers(t *testing.T) {
 	}
 	servertest.Eventually(t, "the failed upload's room is free", accepts)
 
-	filler := fmt.Sprintf("/proc/%d/root%s/filler", s.PID(), data)
+	filler := fmt.Sprintf("/proc/%d/root%s/filler", s.PID(), s.Data)
 	if err := os.WriteFile(filler, make([]byte, 8<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
 		t.Fatalf("filling the disk: %v", err)
 	}

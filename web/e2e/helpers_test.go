@@ -22,10 +22,8 @@ const (
 	adder   = "print(sum(map(int, input().split())))"
 	sleeper = "import time; time.sleep(0.3)\n" + adder
 
-	// calm keeps a busy test machine from being taken for overload.
-	calm = "admit.overload.enter_after = '1h'\n"
-	// unlimited also lifts the quotas that a quick test would meet.
-	unlimited = calm + "admit.rules.judging.off = true\nadmit.rules.read.off = true\n"
+	// unlimited lifts the quotas that a quick test would meet, and spares a benchmark the overload state.
+	unlimited = "admit.overload.enter_after = '1h'\nadmit.rules.judging.off = true\nadmit.rules.read.off = true\n"
 )
 
 var sumTests = map[string]string{"1.in": "1 2\n", "1.out": "3\n", "2.in": "20 22\n", "2.out": "42\n"}

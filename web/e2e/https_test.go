@@ -49,7 +49,7 @@ func TestHTTPSFollowsItsCertificateFiles(t *testing.T) {
 	newChain, newKey := newCertificate(t, "new")
 	write(chainFile, chain)
 	write(keyFile, key)
-	s, ada := start(t, calm+fmt.Sprintf("server.certificate = %q\nserver.key = %q\n", chainFile, keyFile))
+	s, ada := start(t, fmt.Sprintf("server.certificate = %q\nserver.key = %q\n", chainFile, keyFile))
 	dial := func() *tls.Conn {
 		conn, err := tls.Dial("tcp", s.Address, &tls.Config{RootCAs: servertest.Roots})
 		check(t, err)
@@ -77,7 +77,7 @@ func TestHTTPSFollowsItsCertificateFiles(t *testing.T) {
 }
 
 func TestCookiesAreSecureBehindAProxyThatEndsTLS(t *testing.T) {
-	s, _ := start(t, calm+"admit.proxies = ['127.0.0.1']\n")
+	s, _ := start(t, "admit.proxies = ['127.0.0.1']\n")
 	equal(t, "over HTTP", secureCookies(s), 0)
 	equal(t, "over HTTPS", secureCookies(s, "X-Forwarded-Proto", "https"), 2)
 }

@@ -58,8 +58,8 @@ func TestTheLogIsStructuredAndHoldsNoSecretOrSource(t *testing.T) {
 }
 
 func TestAReloadSaysWhichChangesNeedARestart(t *testing.T) {
-	s, ada := start(t, calm)
-	s.Configure(calm + "judge.slots = 7\nserver.prefix = '/oj'\nadmit.max_pending = 3\nlog.level = 'debug'\n")
+	s, ada := start(t, "")
+	s.Configure("judge.slots = 7\nserver.prefix = '/oj'\nadmit.max_pending = 3\nlog.level = 'debug'\n")
 	servertest.Eventually(t, "the keys are named", func() bool { return strings.Contains(s.Log(), `next start" keys="server.prefix judge.slots"`) })
 	ada.Get(problems).Want(http.StatusOK)
 	equal(t, "the new level holds", strings.Contains(s.Log(), "path="+problems), true)

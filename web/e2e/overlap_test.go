@@ -154,12 +154,20 @@ func TestAContestDoesNotMoveOntoHomework(t *testing.T) {
 
 func TestAnArchivedCourseStartsNothing(t *testing.T) {
 	c := newClassroom(t)
-	begins := time.Now().Add(3 * time.Second)
-	c.assign(paper("set", 1, object{"start": begins, "deadline": in(time.Hour)}))
-	c.teacher.Do(patch, "/api/v1/courses/1", object{"archived": true}).Want(http.StatusOK)
+	archive := func(archived bool) {
+		c.teacher.Do(patch, "/api/v1/courses/1", object{"archived": archived}).Want(http.StatusOK)
+	}
+	c.assign(paper("set", 1, object{"start": in(time.Hour), "deadline": in(2 * time.Hour)}))
+	var begins time.Time
+	for lead := 500 * time.Millisecond; time.Now().After(begins); lead *= 2 { // until it is archived in time
+		archive(false)
+		begins = time.Now().Add(lead)
+		c.teacher.Do(patch, "/api/v1/assignments/1", object{"schedule": object{"start": begins, "deadline": in(time.Hour)}}).Want(http.StatusOK)
+		archive(true)
+	}
 	time.Sleep(time.Until(begins))
 	c.ada.Get(problems + "/set").Want(http.StatusNotFound)
 	c.ada.Get("/api/v1/assignments/1").Want(http.StatusOK, `"problems":[]`)
-	c.teacher.Do(patch, "/api/v1/courses/1", object{"archived": false}).Want(http.StatusOK)
+	archive(false)
 	c.ada.Get(problems + "/set").Want(http.StatusOK)
 }

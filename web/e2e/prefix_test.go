@@ -68,7 +68,7 @@ func TestScriptsAndStylesNameNoPathFromTheRoot(t *testing.T) {
 }
 
 func TestThePrefixIsOptionalOnTheWayInAndLeavesTextAlone(t *testing.T) {
-	s, ada := start(t, calm+underPrefix)
+	s, ada := start(t, underPrefix)
 	source := `# <a href="/problems">` + "\n" + adder
 	sent := ada.Send("sum", "python", source).Want(http.StatusAccepted)
 	equal(t, "Location", sent.Header.Get("Location"), sitePrefix+submission(sent.Submission().ID))

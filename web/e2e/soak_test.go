@@ -186,7 +186,7 @@ func TestSoak(t *testing.T) {
 		room[heapGoal], room["memory, MiB"] = 128, 128
 	}
 	after, leak := s.holdings(), ""
-	for range 20 { // the last requests may still be winding down
+	for began := time.Now(); time.Since(began) < time.Minute; { // the last requests may still be winding down
 		leak = ""
 		for name := range before {
 			if after[name] > before[name]+room[name] {

@@ -100,7 +100,7 @@ func TestBadSubmissionsNameTheirCauseAndStoreNothing(t *testing.T) {
 
 func TestTestsAreSeenAsTheyEnd(t *testing.T) {
 	s, ada := start(t, unlimited)
-	s.AddProblem("slow", map[string]string{"1.in": "0", "1.out": "0", "2.in": "60", "2.out": "0"})
+	s.AddProblem("slow", map[string]string{"config.yaml": "time: 30s\n", "1.in": "0", "1.out": "0", "2.in": "600", "2.out": "0"})
 	pause(s, true)
 	id := ada.Submit("slow", "python", "import time; time.sleep(int(input())); print(0)")
 	ada.Get(submission(id)+"?wait=10ms").Want(http.StatusOK, `"status":"queued"`, `"position":1`, "expected_wait_ms", `"test_count":2`)
@@ -113,7 +113,7 @@ func TestTestsAreSeenAsTheyEnd(t *testing.T) {
 }
 
 func TestAnIdempotencyKeySubmitsOnceAndSpendsNoQuota(t *testing.T) {
-	s, ada := start(t, calm+"[admit.rules]\njudging = {rate = 3, per = '1h'}\n")
+	s, ada := start(t, "[admit.rules]\njudging = {rate = 3, per = '1h'}\n")
 	send := func(c *servertest.Client, source string) servertest.Reply {
 		return c.Send("sum", "python", source, "Idempotency-Key", "k")
 	}

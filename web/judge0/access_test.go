@@ -16,7 +16,7 @@ import (
 // TestPermissions walks every route as every kind of caller, with a run of ada's.
 func TestPermissions(t *testing.T) {
 	t.Parallel()
-	robot := start(t, calm+"admit.rules.judging.off = true\nadmit.rules.read.off = true")
+	robot := start(t, "admit.rules.judging.off = true\nadmit.rules.read.off = true")
 	ada, admin := robot.add("ada", "student"), robot.as(robot.server.Admin)
 	callers := map[string]caller{"ada": ada, "admin": admin, "robot": robot, "bob": robot.add("bob", "student"), "teacher": robot.add("teacher", "teacher")}
 	adas := func() string { return fmt.Sprint(ada.run(program(bash, "echo SECRET"))["token"]) }
@@ -60,7 +60,7 @@ func TestPermissions(t *testing.T) {
 
 func TestTheSecondListenerAndBrowsers(t *testing.T) {
 	t.Parallel()
-	robot := start(t, calm+"judge0.listen = '127.0.0.1:0'\nserver.prefix = '/judge'")
+	robot := start(t, "judge0.listen = '127.0.0.1:0'\nserver.prefix = '/judge'")
 	robot.get(judge0.Prefix + "/about").Want(http.StatusOK)
 	robot.server.URL = regexp.MustCompile(`also at (\S+)`).FindStringSubmatch(robot.server.Log())[1]
 	anyone := robot.server.Anonymous()
@@ -87,7 +87,7 @@ func distinct(count int) (requests []object) {
 
 func TestQuotaAndCapacity(t *testing.T) {
 	t.Parallel()
-	robot := start(t, calm+"admit.max_pending = 25\nadmit.rules.judging = {rate = 1, per = '1h', burst = 5}\nadmit.rules.read.off = true")
+	robot := start(t, "admit.max_pending = 25\nadmit.rules.judging = {rate = 1, per = '1h', burst = 5}\nadmit.rules.read.off = true")
 	robot.server.AddProblem("any", map[string]string{"1.in": "", "1.out": ""})
 	robot.pause()
 	ada, same := robot.add("ada", "student"), slices.Repeat(distinct(1), 20)
@@ -114,7 +114,7 @@ func TestQuotaAndCapacity(t *testing.T) {
 
 func TestAFullQueue(t *testing.T) {
 	t.Parallel()
-	robot := start(t, calm+"admit.max_pending = 2\nadmit.max_wait = '2s'\njudge0.keep_mib = 1")
+	robot := start(t, "admit.max_pending = 2\nadmit.max_wait = '2s'\njudge0.keep_mib = 1")
 	robot.pause()
 	ada := robot.add("ada", "student")
 	ada.queue(distinct(2)...)

@@ -17,7 +17,7 @@ import (
 
 func TestReplies(t *testing.T) {
 	t.Parallel()
-	robot := start(t, calm)
+	robot := start(t, "")
 	echo := program(bash, "cat", object{"stdin": "héllo\n"})
 	exactly(t, robot.post(submissions, echo), 201, `{"token":"?"}`)
 	exactly(t, robot.post(submissions+"?wait=true", echo), 201,
@@ -77,7 +77,7 @@ func TestReplies(t *testing.T) {
 
 func TestInformation(t *testing.T) {
 	t.Parallel()
-	robot := start(t, calm+"judge.slots = 2\njudge0.max.cpu_time_limit = 3\njudge0.default.memory_limit = 9000")
+	robot := start(t, "judge.slots = 2\njudge0.max.cpu_time_limit = 3\njudge0.default.memory_limit = 9000")
 	holds(t, "configured limits", robot.run(program(bash, "true")), object{"cpu_time_limit": "3.0", "memory_limit": 9000})
 	for path, texts := range map[string][]string{
 		"/languages":     {`[{"id":46,"name":"Bash (5.0.0)"},`, `{"id":113,"name":"Python (3.14.0)"}`, `{"id":89,"name":"Multi-file program"}`},
@@ -112,7 +112,7 @@ func TestTheManual(t *testing.T) {
 		t.Fatal(err)
 	}
 	settings := regexp.MustCompile("(?s)```toml\n(.*?)```").FindSubmatch(page)[1]
-	s := servertest.Start(t, servertest.Options{Config: calm + strings.Replace(string(settings), ":2358", ":0", 1), SkipExamples: true})
+	s := servertest.Start(t, servertest.Options{Config: strings.Replace(string(settings), ":2358", ":0", 1), SkipExamples: true})
 	if got, want := s.RunManual(manual, "PASSWORD="+servertest.AdminPassword); steady(got) != steady(want) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}

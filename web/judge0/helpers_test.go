@@ -20,9 +20,6 @@ const (
 
 	submissions = judge0.Prefix + "/submissions"
 	batch       = submissions + "/batch"
-
-	// calm keeps a busy test machine from being taken for overload.
-	calm = "admit.overload.enter_after = '1h'\n"
 )
 
 // caller uses the API as a Judge0 client does.

@@ -15,7 +15,7 @@ import (
 
 func TestRunsOutliveACrashAndThenExpire(t *testing.T) {
 	t.Parallel()
-	robot := start(t, calm)
+	robot := start(t, "")
 	s := robot.server
 	done := robot.await(robot.queue(program(bash, "echo $RANDOM$RANDOM"))...)[0]
 	robot.pause()
@@ -36,7 +36,7 @@ func TestRunsOutliveACrashAndThenExpire(t *testing.T) {
 	robot.get(submissions+"/"+tokens[0]).Want(http.StatusOK, "Internal Error", "Submit it again")
 
 	s.Stop()
-	s.Configure(calm + "judge0.keep = '1s'")
+	s.Configure("judge0.keep = '1s'")
 	s.Start()
 	robot.queue(distinct(1)...)
 	servertest.Eventually(t, "all runs have expired", func() bool { return len(files("*")) == 0 })
@@ -64,7 +64,7 @@ func TestCallbacks(t *testing.T) {
 	}))
 	defer listed.Close()
 	host := listed.Listener.Addr().String()
-	robot := start(t, calm+"judge0.callback_hosts = ['"+host+"', '127.0.0.1']")
+	robot := start(t, "judge0.callback_hosts = ['"+host+"', '127.0.0.1']")
 	calling := func(address string) object { return program(bash, "echo hi", object{"callback_url": address}) }
 
 	for _, address := range []string{unlisted.URL, "http://" + host + "@" + unlisted.Listener.Addr().String(), "ftp://" + host, host} {

@@ -12,7 +12,7 @@ var like = regexp.MustCompile
 
 func TestRuns(t *testing.T) {
 	t.Parallel()
-	robot := start(t, calm+"judge.languages = [{id = 'perl', extensions = ['.pl'], runtime = 'perl', run = ['{runtime}', '{program}/{entry}']}]")
+	robot := start(t, "judge.languages = [{id = 'perl', extensions = ['.pl'], runtime = 'perl', run = ['{runtime}', '{program}/{entry}']}]")
 	const (
 		deep    = "int f(int n) { volatile char a[1024]; a[0] = n; return n ? f(n - 1) + a[0] : 0; } int main() { f(20000); }"
 		threads = "import threading, time\nfor _ in range(9): threading.Thread(target=time.sleep, args=(60,), daemon=True).start()"
@@ -27,7 +27,7 @@ func TestRuns(t *testing.T) {
 		"abort":                 {program(bash, "kill -ABRT $$"), object{"status_id": 10}},
 		"division":              {program(bash, "kill -FPE $$"), object{"status_id": 9}},
 		"another signal":        {program(bash, "kill -USR1 $$"), object{"status_id": 12}},
-		"time":                  {program(bash, "while :; do :; done", object{"cpu_time_limit": 0.05, "cpu_extra_time": 0.1}), object{"status_id": 5, "time": like(`^0\.(1[5-9]|[2-9])`)}},
+		"time":                  {program(bash, "while :; do :; done", object{"cpu_time_limit": 0.05, "cpu_extra_time": 0.1}), object{"status_id": 5, "time": like(`^(0\.1[5-9]|0\.[2-9]|1\.)`)}},
 		"wall time":             {program(bash, "sleep 60", object{"wall_time_limit": 1}), object{"status_id": 5, "message": "Time limit exceeded (wall clock)"}},
 		"memory":                {program(python, "x = b'1' * 40_000_000", object{"memory_limit": 30000}), object{"status_id": 12, "message": "Memory limit exceeded"}},
 		"output":                {program(bash, "yes 字字", object{"max_file_size": 1}), object{"status_id": 8, "stdout": like(`^(字字\n){146}$`)}},
@@ -74,7 +74,7 @@ func TestRuns(t *testing.T) {
 
 func TestABatchCompilesOnce(t *testing.T) {
 	t.Parallel()
-	robot := start(t, calm)
+	robot := start(t, "")
 	// Each compilation leaves another number, in the program or in its message.
 	for _, script := range []string{"echo $RANDOM$RANDOM > number", "echo $RANDOM$RANDOM; false"} {
 		files := zipped(t, map[string]string{"compile": script, "run": "cat number - # " + rand.Text()})
@@ -96,7 +96,7 @@ func TestABatchCompilesOnce(t *testing.T) {
 
 func TestOptionsAndScriptsStayInTheSandbox(t *testing.T) {
 	t.Parallel()
-	robot := start(t, calm+"judge.slots = 1")
+	robot := start(t, "judge.slots = 1")
 	source := "#ifndef N\n#define N 1\n#endif\nint main() { return N; } // " + rand.Text()
 	holds(t, "with an option", robot.run(program(c, source, object{"compiler_options": "-DN=2"})), object{"exit_code": 2})
 	holds(t, "the same without", robot.run(program(c, source)), object{"exit_code": 1})

@@ -24,6 +24,22 @@ func Binary(tb testing.TB) string {
 	return path
 }
 
+// CopyOfBinary returns a gavel that no later build replaces. Any padding makes it another build.
+func CopyOfBinary(tb testing.TB, padding ...byte) string {
+	tb.Helper()
+	path := filepath.Join(tb.TempDir(), "gavel")
+	program, err := os.ReadFile(Binary(tb))
+	if err == nil {
+		syscall.ForkLock.RLock() // a child that inherited the open file would make it "busy"
+		err = os.WriteFile(path, append(program, padding...), 0o755)
+		syscall.ForkLock.RUnlock()
+	}
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return path
+}
+
 // build keeps one binary for each checkout, so that test packages share one linking.
 var build = sync.OnceValues(func() (_ string, err error) {
 	module, err := exec.Command("go", "env", "GOMOD").Output()

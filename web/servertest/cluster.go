@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"io"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 )
@@ -17,15 +15,7 @@ const ClusterSecret = "the cluster's secret"
 func StartHome(tb testing.TB, redisURL string, options Options) *Server {
 	tb.Helper()
 	// Nodes must be of one build, and the checkout's may be replaced meanwhile.
-	program, err := os.ReadFile(Binary(tb))
-	if err == nil {
-		options.Binary = filepath.Join(tb.TempDir(), "gavel")
-		err = os.WriteFile(options.Binary, program, 0o700)
-	}
-	if err != nil {
-		tb.Fatal(err)
-	}
-	options.SamePort = true
+	options.Binary, options.SamePort = CopyOfBinary(tb), true
 	options.Env = slices.Concat([]string{"GAVEL_REDIS=" + redisURL, "GAVEL_CLUSTER_SECRET=" + ClusterSecret}, options.Env)
 	return Start(tb, options)
 }

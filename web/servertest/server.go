@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"gavel/admit/redis/redistest"
 )
 
 // AdminPassword is the password of the account admin.
@@ -81,9 +83,15 @@ func New(tb testing.TB, options Options) *Server {
 	return s
 }
 
-// Configure rewrites the config file.
+// Configure rewrites the config file. In a test, a busy machine is not taken for
+// overload unless the file itself sets those thresholds.
 func (s *Server) Configure(config string) {
 	s.tb.Helper()
+	for _, threshold := range []string{"enter_after", "cpu_delay"} {
+		if _, isTest := s.tb.(*testing.T); isTest && !strings.Contains(config, threshold) {
+			config = "admit.overload." + threshold + " = '1h'\n" + config
+		}
+	}
 	if s.options.SkipExamples {
 		config = "server.skip_examples = true\n" + config
 	}
@@ -115,8 +123,10 @@ var servingAt = regexp.MustCompile(`serving at (https?://([^/\s]+)\S*)\n`)
 func (s *Server) Start() {
 	s.tb.Helper()
 	listen := "127.0.0.1:0"
-	if s.options.SamePort {
-		listen = cmp.Or(s.Address, listen)
+	if s.options.SamePort && s.Address != "" {
+		listen = s.Address
+	} else if s.options.SamePort {
+		listen = "127.0.0.1:" + redistest.ReservePort(s.tb)
 	}
 	command := s.Command("serve", "--listen", listen)
 	if !s.options.NoAdmin {

@@ -32,7 +32,7 @@ func StartCluster(t testing.TB) *Cluster {
 }
 
 func (c *Cluster) add(t testing.TB) *Server {
-	bus := freePort()
+	bus := ReservePort(t)
 	s := StartWith(t, Options{}, "--cluster-enabled", "yes", "--cluster-port", bus)
 	s.Do("cluster", "set-config-epoch", len(c.Masters)+1)
 	host, port, _ := strings.Cut(s.Addr, ":")

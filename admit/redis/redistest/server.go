@@ -48,7 +48,7 @@ func Start(t testing.TB) *Server { return StartWith(t, Options{}) }
 // StartWith runs a server, with any further arguments for redis-server.
 func StartWith(t testing.TB, o Options, args ...string) *Server {
 	t.Helper()
-	port := freePort()
+	port := ReservePort(t)
 	s := &Server{t: t, dir: t.TempDir(), Addr: "127.0.0.1:" + port}
 	u := url.URL{Scheme: "redis", Host: s.Addr}
 	s.args = append(s.args, args...)
@@ -68,15 +68,27 @@ func StartWith(t testing.TB, o Options, args ...string) *Server {
 	return s
 }
 
-// freePort is below the ports that the kernel hands out, so that it stays free
-// while its server is down.
-func freePort() string {
-	for {
+// ReservePort gives a port that stays free while its server is down: it is below those that
+// the kernel hands out, and until the test ends a socket named after it keeps other tests off.
+func ReservePort(t testing.TB) string {
+	t.Helper()
+	for range 100 {
 		port := strconv.Itoa(12000 + rand.IntN(20000))
-		if l, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil && l.Close() == nil {
+		claim, err := net.Listen("unix", "@gavel-test-port-"+port)
+		if err != nil {
+			continue
+		}
+		t.Cleanup(func() { _ = claim.Close() })
+		// A child that inherited the listener would hold the port until its exec.
+		syscall.ForkLock.RLock()
+		l, err := net.Listen("tcp", "127.0.0.1:"+port)
+		free := err == nil && l.Close() == nil
+		if syscall.ForkLock.RUnlock(); free {
 			return port
 		}
 	}
+	t.Fatal("no port is free")
+	return ""
 }
 
 // Restart kills the server if it runs, and starts it empty at the same address.

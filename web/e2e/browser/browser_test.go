@@ -25,7 +25,7 @@ import (
 const host = "judge.test"
 
 // patience bounds each step.
-const patience = 30 * time.Second
+const patience = 90 * time.Second
 
 // browser is a headless Chromium. Its test fails on any console error or outside request.
 type browser struct {
@@ -44,7 +44,7 @@ var (
 	stopChromium = func() {}
 	chromium     = sync.OnceValues(func() (context.Context, error) {
 		options := append(chromedp.DefaultExecAllocatorOptions[:],
-			chromedp.WindowSize(1200, 900), chromedp.DisableGPU, chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+			chromedp.WindowSize(1200, 900), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 			chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true),
 			chromedp.Flag("no-proxy-server", true), chromedp.Flag("accept-lang", "en"),
 			chromedp.Flag("host-resolver-rules", "MAP "+host+" 127.0.0.1, MAP * ~NOTFOUND"))
@@ -70,7 +70,7 @@ func newBrowser(t *testing.T, s *servertest.Server) *browser {
 	if err != nil {
 		t.Fatalf("these tests need chromium on PATH: %v", err)
 	}
-	ctx, stop := context.WithTimeout(shared, 5*time.Minute)
+	ctx, stop := context.WithTimeout(shared, 20*time.Minute)
 	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithNewBrowserContext(), chromedp.WithNewWindow(true))
 	b := &browser{t: t, ctx: ctx, site: strings.Replace(s.URL, "127.0.0.1", host, 1)}
 	t.Cleanup(func() {

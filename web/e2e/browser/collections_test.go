@@ -10,7 +10,7 @@ import (
 
 func TestCollectedFoldersOutliveAKill(t *testing.T) {
 	t.Parallel()
-	s := servertest.Start(t, servertest.Options{SkipExamples: true, Config: neverOverloaded})
+	s := servertest.Start(t, servertest.Options{SkipExamples: true})
 	s.AddProblem("sum", map[string]string{"1.in": "1 2\n", "1.out": "3\n"})
 	round := servertest.Zip(t, map[string]string{
 		"day/<b>ann/sum/sum.sh": "read a b < sum.in; echo $((a + b)) > sum.out",

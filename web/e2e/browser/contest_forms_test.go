@@ -27,7 +27,7 @@ func crowd(teams int) (yaml []byte) {
 // These are the requests of a browser with scripts off.
 func TestScoredContestsByPlainForms(t *testing.T) {
 	t.Parallel()
-	s := servertest.Start(t, servertest.Options{SkipExamples: true, Config: neverOverloaded + "admit.rules.read.off = true\n"})
+	s := servertest.Start(t, servertest.Options{SkipExamples: true, Config: "admit.rules.read.off = true\n"})
 	s.AddProblem("add", map[string]string{"1.in": "1 2\n", "1.out": "3\n", "2.in": "2 2\n", "2.out": "4\n"})
 	ann := s.NewUser("ann", "student")
 	const paper = "&name=Cup&problem=add&label=&color=&rgb=%23ff0000&language=python&factor-python=2&start=2099-03-01T09:00&zone=Asia/Shanghai"
@@ -73,7 +73,7 @@ func TestScoredContestsByPlainForms(t *testing.T) {
 
 func TestOldSettingsFormKeepsAnExtension(t *testing.T) {
 	t.Parallel()
-	s := servertest.Start(t, servertest.Options{SkipExamples: true, Config: neverOverloaded})
+	s := servertest.Start(t, servertest.Options{SkipExamples: true})
 	const form = "name=Cup&rules=icpc&language=python&start=2099-03-01T09:00&shown-length=3:00:00&length="
 	postForm(s.Admin, "/contests/new", form+"3:00:00").Want(http.StatusSeeOther)
 	s.Admin.Get("/contests/1/settings").Want(http.StatusOK, `name="shown-length" value="3:00:00"`)
@@ -84,7 +84,7 @@ func TestOldSettingsFormKeepsAnExtension(t *testing.T) {
 
 func TestAStartTypedIntoThePastIsRefused(t *testing.T) {
 	t.Parallel()
-	s := servertest.Start(t, servertest.Options{SkipExamples: true, Config: neverOverloaded})
+	s := servertest.Start(t, servertest.Options{SkipExamples: true})
 	const form = "name=Cup&rules=icpc&language=python&length=3:00&zone=UTC&start="
 	postForm(s.Admin, "/contests/new", form+"2020-03-01T09:00").Want(http.StatusUnprocessableEntity, "has passed")
 	s.Admin.Do(http.MethodPost, "/api/v1/contests", servertest.Object{"name": "Old", "length": "3h", "start": "2020-03-01T09:00:30Z"}).Want(http.StatusCreated)
@@ -94,7 +94,7 @@ func TestAStartTypedIntoThePastIsRefused(t *testing.T) {
 
 func TestPracticeRoundAndSeatAddress(t *testing.T) {
 	t.Parallel()
-	s := servertest.Start(t, servertest.Options{SkipExamples: true, Config: neverOverloaded})
+	s := servertest.Start(t, servertest.Options{SkipExamples: true})
 	ann := s.NewUser("ann", "student")
 	postForm(s.Admin, "/contests/new", "name=Cup&rules=icpc&language=python&length=3:00").Want(http.StatusSeeOther)
 	postForm(s.Admin, "/contests/1/members", "account=ann&role=team").Want(http.StatusSeeOther)
@@ -109,7 +109,7 @@ func TestPracticeRoundAndSeatAddress(t *testing.T) {
 
 func TestStandingsLineUpOnAPhone(t *testing.T) {
 	t.Parallel()
-	s, b := classroom(t, neverOverloaded, true)
+	s, b := classroom(t, "", true)
 	postForm(s.Admin, "/contests/new", "name=Cup&rules=icpc&problem=add&label=&color=&rgb=%23ff0000&language=python&length=3:00").Want(http.StatusSeeOther)
 	postForm(s.Admin, "/contests/1/members", "account=ann&role=team").Want(http.StatusSeeOther)
 	postForm(s.Admin, "/contests/1/control", "do=start").Want(http.StatusSeeOther)

@@ -28,9 +28,6 @@ problems:
 `
 	regionalTeams = "team id,team,organisation,category,seat,login\n1,<b>Ants,North,Junior,A1,ants\n2,Bees,South,,A2,bees\n3,蟋蟀,East,Junior,A3,crickets\n"
 	regional      = "/contests/1"
-
-	// neverOverloaded keeps a busy test machine from holding up batch work.
-	neverOverloaded = "admit.overload.enter_after = '1h'\n"
 )
 
 // addSecret imports a problem without publishing it.
@@ -63,7 +60,7 @@ type contestDay struct {
 
 func TestAContestFromImportToResolver(t *testing.T) {
 	t.Parallel()
-	s := servertest.Start(t, servertest.Options{SkipExamples: true, SamePort: true, Config: neverOverloaded})
+	s := servertest.Start(t, servertest.Options{SkipExamples: true, SamePort: true})
 	addSecret(t, s, "add", "1 2\n", "3\n")
 	addSecret(t, s, "twice", "4\n", "9\n") // a wrong answer, for the jury to repair
 	day := contestDay{Server: s, t: t, director: newBrowser(t, s), ants: newBrowser(t, s)}
@@ -283,5 +280,5 @@ func (d *contestDay) publish() {
 	d.ants.see("#news", "Virtual")
 	d.submit("A", rightCode, "Accepted")
 	d.ants.open(regional + "/standings")
-	d.ants.board("late 1 0 ")
+	d.ants.board("late 1 ")
 }

@@ -12,7 +12,7 @@ import (
 // asTeacher signs a teacher in at a path. The teacher's course has the id 1.
 func asTeacher(t *testing.T, path string, scripts bool) (*servertest.Server, *browser) {
 	t.Helper()
-	s := servertest.Start(t, servertest.Options{SkipExamples: true, Config: "admit.overload.enter_after = '1h'\n"})
+	s := servertest.Start(t, servertest.Options{SkipExamples: true})
 	s.Admin.Do(http.MethodPost, "/api/v1/users", servertest.Object{"name": "teacher", "password": "secret", "role": "teacher"}).Want(http.StatusCreated)
 	s.Admin.TokenFor("teacher").Do(http.MethodPost, "/api/v1/courses", servertest.Object{"name": "7A"}).Want(http.StatusCreated)
 	b := newBrowser(t, s)
