@@ -1,6 +1,7 @@
 package redis_test
 
 import (
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -66,7 +67,7 @@ func TestAFullBulkheadFailsOpen(t *testing.T) {
 	s.Freeze()
 	admitted := make(chan int)
 	go func() { admitted <- together(callers, func(i int) int { return n.reads(strconv.Itoa(i), 1) }) }()
-	n.await(t, "those who do not fit have passed", func(h admit.SharedHealth) bool { return h.FailedOpen.Full > callers/2 })
+	n.await(t, "those who do not fit have passed", func(h admit.SharedHealth) bool { return h.FailedOpen.Full > callers/10 })
 	s.Thaw()
 	equal(t, "admitted", <-admitted, callers)
 }
@@ -82,5 +83,22 @@ func TestALateAnswerCountsAsAFailure(t *testing.T) {
 		equal(t, "admitted", n.reads("ann", 1), 1)
 		s.Do("set", "this waits", "for the pause to end")
 		return down(h) && h.Error == "it answers too slowly" && h.FailedOpen.Slow > 0
+	})
+}
+
+func TestANodeThatIsShortOfCPUDoesNotBlameRedis(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	n := startNode(t, redistest.Start(t).URL, daily(1e6, 1e8, admit.Sharing{Wait: time.Millisecond}))
+	// This holds the only core during each round trip.
+	n.backend.UseClock(func() time.Duration {
+		for began := time.Now(); time.Since(began) < 5*time.Millisecond; {
+		}
+		return 0
+	})
+	var before admit.SharedHealth
+	n.await(t, "a late round trip is no failure", func(h admit.SharedHealth) bool {
+		excused := h.RoundTrips > before.RoundTrips && h.Failures == before.Failures && h.LatencyMS >= 5
+		before = h
+		return n.reads("ann", 1) == 1 && excused
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -141,9 +142,15 @@ func (p *pipe) roundTrip(ctx context.Context, steps []step, timeout time.Duratio
 	wait, began := time.Duration(p.wait.Load()), time.Now()
 	ctx, cancel := context.WithTimeout(ctx, max(timeout, wait))
 	defer cancel()
+	// On a node that is short of CPU a timer is as late as the reading of a reply, and Redis is not to blame.
+	rang := make(chan time.Duration, 1)
+	defer time.AfterFunc(wait, func() {
+		runtime.Gosched() // to queue for a core, as the reader does
+		rang <- time.Since(began)
+	}).Stop()
 	debts, err := runScript(ctx, p.client, steps, p.clock.Load())
 	took := time.Since(began)
-	if err == nil && took > wait {
+	if err == nil && len(rang) > 0 && took-wait > 2*(<-rang-wait) {
 		err = errSlow
 	}
 	p.breaker.record(took, err)
