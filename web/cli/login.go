@@ -21,6 +21,8 @@ import (
 // loginPatience is short, since the likeliest cause of silence is a mistyped address.
 const loginPatience = 15 * time.Second
 
+const mePath = "/api/v1/me"
+
 // Login is the command that stores a token for a server, and makes that server the default.
 type Login struct {
 	Server string `arg:"" optional:"" env:"GAVEL_SERVER" help:"The judge's address (default: that of the last login, or this machine's)."`
@@ -44,6 +46,9 @@ func (c Login) Run(ctx context.Context) error {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "Signing in at %s.\n", server)
+	if err := findJudge(ctx, server); err != nil {
+		return fmt.Errorf("not signed in: %w", err)
+	}
 	entry, err := c.signIn(ctx, server, password)
 	if err != nil {
 		return fmt.Errorf("not signed in: %w", err)
@@ -58,6 +63,23 @@ func (c Login) Run(ctx context.Context) error {
 	}
 	fmt.Printf("Signed in as %s.\n", plain(entry.User))
 	return nil
+}
+
+// findJudge calls with no credentials, so that none go to a mistyped address, or in the clear to one that redirects to HTTPS.
+func findJudge(ctx context.Context, server string) error {
+	judge, err := dial(client.Options{Server: server, Deadline: loginPatience})
+	if err != nil {
+		return err
+	}
+	err = judge.Get(ctx, mePath, nil)
+	refused, answered := errors.AsType[*client.Error](err)
+	switch {
+	case answered && refused.Status == http.StatusUnauthorized && refused.Reason != "":
+		return nil
+	case err == nil || answered && (refused.Status == http.StatusUnauthorized || refused.Status == http.StatusNotFound):
+		return fmt.Errorf("%s is not the address of a gavel's first page", server)
+	}
+	return err
 }
 
 func (c Login) signIn(ctx context.Context, server, password string) (entry login, err error) {
@@ -79,7 +101,7 @@ func (c Login) signIn(ctx context.Context, server, password string) (entry login
 		return entry, err
 	}
 	var me struct{ Name string }
-	if err := judge.Get(ctx, "/api/v1/me", &me); err != nil || c.Token {
+	if err := judge.Get(ctx, mePath, &me); err != nil || c.Token {
 		return login{User: me.Name, Token: options.Token}, err
 	}
 	var made struct{ ID, Token string }

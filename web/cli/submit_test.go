@@ -61,7 +61,7 @@ func (l *laptop) use(s *servertest.Server, user string) {
 
 func startWithEcho(t *testing.T, config string) *servertest.Server {
 	t.Parallel()
-	s := servertest.Start(t, servertest.Options{SkipExamples: true, Config: "admit.overload.enter_after = '1h'\n" + config})
+	s := servertest.Start(t, servertest.Options{SkipExamples: true, Config: config})
 	s.AddProblem("echo", map[string]string{"first.in": "1\n", "first.ans": "1\n", "second.in": "2\n", "second.ans": "2\n"})
 	return s
 }
@@ -132,7 +132,7 @@ func TestALoginIsKeptPrivateAndForOneServer(t *testing.T) {
 	s := startWithEcho(t, noQuota)
 	s.Admin.Do(http.MethodPost, "/api/v1/users", servertest.Object{"name": "ada", "password": " a secret "}).Want(http.StatusCreated)
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if shown := r.Header.Get("Authorization"); shown != "Bearer its-own" {
+		if shown := r.Header.Get("Authorization"); shown != "" && shown != "Bearer its-own" {
 			t.Errorf("another server was sent %q", shown)
 		}
 		http.Redirect(w, r, s.URL+r.URL.Path, http.StatusTemporaryRedirect)
@@ -147,6 +147,8 @@ func TestALoginIsKeptPrivateAndForOneServer(t *testing.T) {
 	l := newLaptop(t, map[string]string{"echo.py": echo})
 	l.gavel(2, "submit echo.py --server "+s.URL, "gavel login "+s.URL)
 	l.typed = "ada\nwrong\n"
+	l.gavel(2, "login "+other.URL, "redirects to "+s.URL)
+	l.gavel(2, "login "+s.URL+"/problems/echo", "not the address")
 	l.gavel(2, "login "+s.URL, "not signed in")
 	l.typed = "\ufeffADA\r\n a secret \r\n"
 	l.gavel(0, "login "+strings.TrimPrefix(s.URL, "http://")+"/", "Signed in as ada")
@@ -175,13 +177,14 @@ func TestTestJudgesTheSamples(t *testing.T) {
 	s := startWithEcho(t, noQuota)
 	add := func(id, yaml string, more map[string]string) {
 		files := map[string]string{
-			"problem.yaml": "name: Half\n" + yaml, ".timelimit": "0.3", "data/sample/1.in": "1\n", "data/sample/1.ans": "0.5\n",
+			"problem.yaml": "name: Half\n" + yaml, ".timelimit": "10", "data/sample/1.in": "1\n", "data/sample/1.ans": "0.5\n",
 			"data/secret/1.in": "7001\n", "data/secret/1.ans": "3500.5\n",
 		}
 		maps.Copy(files, more)
 		s.AddProblem(id, files)
 	}
 	add("half", "validator_flags: float_tolerance 0.01\nlimits: {memory: 64}\n", nil)
+	add("quick", "", map[string]string{".timelimit": "0.3"})
 	add("checked", "validation: custom\n", map[string]string{"output_validators/v.sh": "exit 42 # JURY-CODE"})
 	add("talk", "validation: custom interactive\n", map[string]string{"output_validators/v.sh": "echo 1; read x; exit 42"})
 	l := newLaptop(t, map[string]string{
@@ -191,7 +194,7 @@ func TestTestJudgesTheSamples(t *testing.T) {
 	l.use(s, "ada")
 	l.gavel(0, "test half.py", "sample/1  AC", "!secret", "!server")
 	l.gavel(1, "test half wrong.py --json --submit", `"verdict":"WA"`, `expected "0.5", found "0.6"`)
-	l.gavel(1, "test half slow.py", "TLE", "300ms")
+	l.gavel(1, "test quick slow.py", "TLE", "300ms")
 	l.gavel(1, "test half fat.py", "MLE", "64 MiB")
 	l.gavel(0, "test checked wrong.py", "checker of its own", "Asking the server", "AC", "!secret")
 	l.gavel(0, "test talk half.py", "interactive")
