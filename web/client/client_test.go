@@ -82,6 +82,8 @@ func TestSubmit(t *testing.T) {
 		"the document's word counts":       {[]answer{{status: 503, body: `{"retry":false}`}}, "POST1", "the server answered 503"},
 		"a wait past the deadline":         {[]answer{tooLong}, "POST1", "too busy (no time is left"},
 		"never an answer":                  {[]answer{silence}, "POST1 GET2 GET3 GET4", "the submission may have arrived"},
+		"a node has lost its home":         {[]answer{{503, `{"reason":"unavailable"}`, "3600"}}, "POST1", "the submission may have arrived"},
+		"a timeout, then a refusal":        {[]answer{silence, notFound, tooLong}, "POST1 GET2 POST2", "the submission may have arrived"},
 		"not a judge":                      {[]answer{{status: 200, body: "<html>"}}, "POST1", "judge.test did not answer like"},
 	} {
 		against(t, c.answers, func(t *testing.T, client *Client, server *scripted) {

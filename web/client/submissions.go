@@ -104,7 +104,9 @@ func (c *Client) Submit(ctx context.Context, d Draft) (Submission, error) {
 			}
 		}
 		err := c.send(ctx, post, attempt, &s)
-		unclear = mayHaveActed(err)
+		// An earlier attempt may still be under way, unless this one was answered for good.
+		_, again := worthRetrying(err)
+		unclear = mayHaveActed(err) || unclear && again
 		return err
 	})
 	if err != nil && unclear {
@@ -116,7 +118,11 @@ func (c *Client) Submit(ctx context.Context, d Draft) (Submission, error) {
 // mayHaveActed is false only for a failure that certainly left nothing behind.
 func mayHaveActed(err error) bool {
 	if refused, ok := errors.AsType[*Error](err); ok {
-		return refused.Status >= http.StatusInternalServerError && refused.Status != http.StatusServiceUnavailable
+		if refused.Status == http.StatusServiceUnavailable {
+			// A joined node says these also when it has passed the request on, and then heard nothing.
+			return refused.Reason == "unavailable" || refused.Reason == "expired"
+		}
+		return refused.Status >= http.StatusInternalServerError
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
 		return false
