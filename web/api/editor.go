@@ -2,8 +2,6 @@ package api
 
 import (
 	"net/http"
-	"os"
-	"path"
 
 	"gavel/web/route"
 	"gavel/web/service"
@@ -47,10 +45,5 @@ func (a api) testFile(r *route.Request, q testQuery) (none, error) {
 	if err != nil {
 		return none{}, err
 	}
-	file, err := os.Open(f.Path)
-	if err != nil {
-		return none{}, err
-	}
-	r.Download(path.Base(f.Name))
-	return none{}, r.SendStream(file, int(f.Size)) // which closes it
+	return none{}, sendFile(r, f)
 }

@@ -34,10 +34,14 @@ func (a api) problemFile(r *route.Request, _ none) (none, error) {
 	if err != nil {
 		return none{}, err
 	}
+	return none{}, sendFile(r, f)
+}
+
+func sendFile(r *route.Request, f problem.File) error {
 	file, err := os.Open(f.Path)
 	if err != nil {
-		return none{}, err
+		return err
 	}
 	r.Download(path.Base(f.Name))
-	return none{}, r.SendStream(file, int(f.Size)) // which closes it
+	return r.SendStream(file, int(f.Size)) // which closes it
 }
