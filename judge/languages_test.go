@@ -140,6 +140,14 @@ func TestEverySampleAdds(t *testing.T) {
 	}
 }
 
+func TestNoCommandShowsAPlaceholder(t *testing.T) {
+	for _, l := range shared.Languages() {
+		if command := l.Command(nil); strings.ContainsAny(command, "{}") {
+			t.Errorf("%s is shown as %s", l.ID, command)
+		}
+	}
+}
+
 func TestSeveralFilesAndVersions(t *testing.T) {
 	p := oneTest(t, "", "42\n")
 	several := func(files ...string) (s Source) {

@@ -54,16 +54,18 @@ func (l *Language) recallVersion(file string) {
 	}
 }
 
-// Command is how a source is compiled, with further flags, or for a language without a compiler how it is run.
+// Command is how a source is compiled, with further flags, or for a language without a compiler
+// how it is run within 256 MiB.
 func (l *Language) Command(flags []string) string {
 	template := l.Compile
 	if l.Compiler == "" {
 		template = l.Run
 	}
 	source := append(l.accepted(flags), "main"+l.Extensions[0])
+	memory := []string{"256"}
 	return strings.Join(expand(template, map[string][]string{
 		"{compiler}": {l.Compiler}, "{runtime}": {l.Runtime}, "{sources}": source, "{entry}": source,
-		"{program}": {"."}, "{fast}": nil, "{linker}": nil,
+		"{program}": {"."}, "{fast}": nil, "{linker}": nil, "{class}": {"Main"}, "{cache}": {scratchCache}, "{memory}": memory, "{stack}": memory,
 	}), " ")
 }
 

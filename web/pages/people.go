@@ -140,14 +140,3 @@ func (p *Pages) register(r *route.Request) (string, error) {
 	}
 	return done("/", "joined"), err
 }
-
-func (p *Pages) audit(r *route.Request) error {
-	log, err := p.service.AuditLog(r.Caller, askedPage(r, pageSize))
-	if err != nil {
-		return err
-	}
-	return p.render(r, "audit", struct {
-		service.AuditLog
-		Pager pager
-	}{log, newPager(pageNumber(r), log.Total, "/admin/audit")})
-}
