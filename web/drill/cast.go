@@ -46,7 +46,7 @@ func openContest(ctx context.Context, server *scratch.Server, name string, probl
 	}
 	var created struct{ ID uint64 }
 	err := server.Call(ctx, http.MethodPost, "/contests", map[string]any{
-		"name": name, "start": time.Now().Add(-time.Hour), "length": "5:00:00", "public": true, "problems": columns,
+		"name": name, "start": time.Now().Add(-time.Hour), "length": "5:00:00", "public": true, "lockdown": false, "problems": columns,
 	}, &created)
 	t.path = fmt.Sprint("/contests/", created.ID)
 	return t, err

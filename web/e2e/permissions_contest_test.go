@@ -20,7 +20,7 @@ const (
 func init() { permissionTables = append(permissionTables, contestRows) }
 
 func (w *world) contestSettings() object {
-	return object{"name": "Regional", "start": w.ids["contest-start"], "length": "5:00:00", "problems": append([]object{{"id": "race"}}, w.columns...)}
+	return object{"name": "Regional", "start": w.ids["contest-start"], "length": "5:00:00", "lockdown": false, "problems": append([]object{{"id": "race"}}, w.columns...)}
 }
 
 func (w *world) spareContest() {

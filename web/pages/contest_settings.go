@@ -40,6 +40,9 @@ type settingsForm struct {
 	Known []service.ProblemSummary
 }
 
+// LocksDown is for the template, to which any pointer is true.
+func (f settingsForm) LocksDown() bool { return f.Lockdown == nil || *f.Lockdown }
+
 type languageOffer struct {
 	store.ContestLanguage
 	Name             string
@@ -93,7 +96,7 @@ func (p *Pages) readSettings(r *route.Request) (contests.ContestSettings, error)
 	checked := func(name string) bool { return r.FormValue(name) != "" }
 	s := contests.ContestSettings{
 		Name: r.FormValue("name"), Rules: contest.Kind(r.FormValue("rules")), PenaltyMinutes: new(whole("penalty")),
-		ChargeCE: checked("chargece"), BestSubmission: checked("best"), Public: checked("public"), Lockdown: checked("lockdown"),
+		ChargeCE: checked("chargece"), BestSubmission: checked("best"), Public: checked("public"), Lockdown: new(checked("lockdown")),
 		NoUpsolving: checked("noupsolving"), PracticeFor: formID(r, "practice"),
 		Medals: &contest.Medals{Gold: whole("gold"), Silver: whole("silver"), Bronze: whole("bronze")},
 	}
@@ -137,7 +140,7 @@ func checkStart(typed, old time.Time) error {
 
 func (p *Pages) newContest(r *route.Request, refusal error) error {
 	settings := contests.ContestSettings{
-		Rules: contest.ICPC, Length: contest.RelTime(5 * time.Hour), Freeze: contest.RelTime(time.Hour), Lockdown: true,
+		Rules: contest.ICPC, Length: contest.RelTime(5 * time.Hour), Freeze: contest.RelTime(time.Hour),
 		PenaltyMinutes: new(int(contest.DefaultPenalty / time.Minute)), Medals: &contest.Medals{Gold: 4, Silver: 4, Bronze: 4},
 	}
 	if main := formID(r, "practice"); main != 0 {

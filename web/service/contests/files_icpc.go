@@ -226,7 +226,7 @@ func (o *icpcObject) applyTo(settings *ContestSettings) (err error) {
 	settings.Rules = cmp.Or(contest.Kind(o.Rules), map[string]contest.Kind{"pass-fail": contest.ICPC, "score": contest.IOI}[o.ScoreboardType], settings.Rules)
 	settings.Medals = cmp.Or(o.Medals, settings.Medals)
 	service.Set(&settings.Public, o.Public)
-	service.Set(&settings.Lockdown, o.Lockdown)
+	settings.Lockdown = cmp.Or(o.Lockdown, settings.Lockdown)
 	if o.Languages != nil {
 		settings.Languages = service.Mapped(o.Languages, func(l icpcObject) store.ContestLanguage {
 			return store.ContestLanguage{ID: cmp.Or(l.ID, l.Name), Flags: strings.Fields(l.Flags), TimeFactor: l.TimeFactor}

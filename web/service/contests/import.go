@@ -24,7 +24,7 @@ func (s *Service) ImportContest(ctx context.Context, c service.Caller, files []C
 	if read.contest == nil {
 		return ContestImport{}, service.Errorf(service.Invalid, "A new contest needs a contest.yaml. Import teams and accounts into a contest that exists.")
 	}
-	settings := ContestSettings{Lockdown: true} // as on the form for a new contest
+	var settings ContestSettings
 	if err := s.readSettings(c, read, &settings); err != nil {
 		return ContestImport{}, err
 	}
@@ -104,7 +104,7 @@ func (s *Service) problemCalled(c service.Caller, name string) string {
 	if _, known := s.store.Problem(name); known {
 		return name
 	}
-	namesakes := slices.DeleteFunc(s.store.Problems(), func(p store.Problem) bool { return !strings.EqualFold(p.Name, name) || !c.Manages(&p) })
+	namesakes := slices.DeleteFunc(slices.Clone(s.store.Problems()), func(p store.Problem) bool { return !strings.EqualFold(p.Name, name) || !c.Manages(&p) })
 	if len(namesakes) == 1 {
 		return namesakes[0].ID
 	}

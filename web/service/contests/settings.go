@@ -41,9 +41,10 @@ type ContestSettings struct {
 	// Medals are four of each if nil.
 	Medals *contest.Medals `json:"medals"`
 	// Public shows the contest and its standings to everyone, signed in or not.
-	Public      bool `json:"public"`
-	Lockdown    bool `json:"lockdown"`
-	NoUpsolving bool `json:"no_upsolving"`
+	Public bool `json:"public"`
+	// Lockdown is on if nil.
+	Lockdown    *bool `json:"lockdown"`
+	NoUpsolving bool  `json:"no_upsolving"`
 	// PracticeFor makes a new contest a practice round with that one's teams and accounts. It never changes.
 	PracticeFor uint64 `json:"practice_for,omitempty"`
 }
@@ -53,7 +54,7 @@ func settingsOf(c *store.Contest) ContestSettings {
 		Name: c.Name, Rules: c.Rules.Kind, Start: c.Clock.Start, Length: contest.RelTime(c.Clock.Length), Freeze: contest.RelTime(c.Clock.Freeze),
 		ChargeCE: c.Rules.ChargeCE, BestSubmission: c.Rules.BestSubmission,
 		Problems: append([]store.ContestProblem{}, c.Problems...), Languages: append([]store.ContestLanguage{}, c.Languages...), Medals: new(c.Medals),
-		Public: c.Public, Lockdown: c.Lockdown, NoUpsolving: c.NoUpsolving, PracticeFor: c.PracticeFor,
+		Public: c.Public, Lockdown: new(c.Lockdown), NoUpsolving: c.NoUpsolving, PracticeFor: c.PracticeFor,
 	}
 	if c.Rules.Kind == contest.ICPC {
 		settings.PenaltyMinutes = new(int(c.Rules.Penalty / time.Minute))
@@ -63,7 +64,7 @@ func settingsOf(c *store.Contest) ContestSettings {
 
 func (s ContestSettings) applyTo(c *store.Contest, now time.Time) {
 	c.Name, c.Problems, c.Languages, c.Medals = s.Name, s.Problems, s.Languages, *s.Medals
-	c.Public, c.Lockdown, c.NoUpsolving = s.Public, s.Lockdown, s.NoUpsolving
+	c.Public, c.Lockdown, c.NoUpsolving = s.Public, *s.Lockdown, s.NoUpsolving
 	c.Rules = contest.Rules{Kind: s.Rules, ChargeCE: s.ChargeCE, BestSubmission: s.BestSubmission}
 	if s.Rules == contest.ICPC {
 		c.Rules.Penalty = time.Duration(*s.PenaltyMinutes) * time.Minute
@@ -89,6 +90,7 @@ var (
 func (s *Service) checkSettings(c service.Caller, n *ContestSettings, before *store.Contest) error {
 	n.Name, n.Rules = strings.TrimSpace(n.Name), contest.Kind(strings.ToLower(string(cmp.Or(n.Rules, contest.ICPC))))
 	n.PenaltyMinutes = cmp.Or(n.PenaltyMinutes, new(int(contest.DefaultPenalty/time.Minute)))
+	n.Lockdown = cmp.Or(n.Lockdown, new(true))
 	n.Medals = cmp.Or(n.Medals, &contest.Medals{Gold: 4, Silver: 4, Bronze: 4})
 	switch m := n.Medals; {
 	case n.Name == "":
