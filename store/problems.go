@@ -50,6 +50,8 @@ type problems struct {
 	mu     sync.RWMutex
 	byID   map[string]Problem
 	loaded map[string]*problem.Problem
+	// removals counts deletions, after which an id and a version may mean other tests.
+	removals int
 	// ordered is nil after a change.
 	ordered []Problem
 }
@@ -147,7 +149,7 @@ func (p Problem) MaxScore(version uint64) float64 {
 func (s *Store) Version(id string, version uint64) (*problem.Problem, error) {
 	name := versionKey(id, version)
 	s.problems.mu.RLock()
-	content := s.problems.loaded[string(name)]
+	content, removals := s.problems.loaded[string(name)], s.problems.removals
 	s.problems.mu.RUnlock()
 	if content != nil {
 		return content, nil
@@ -161,6 +163,9 @@ func (s *Store) Version(id string, version uint64) (*problem.Problem, error) {
 	}
 	s.problems.mu.Lock()
 	defer s.problems.mu.Unlock()
+	if s.problems.removals != removals {
+		return content, nil
+	}
 	for other := range s.problems.loaded {
 		if len(s.problems.loaded) < maxLoadedVersions {
 			break

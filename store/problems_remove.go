@@ -30,6 +30,7 @@ func (s *Store) RemoveProblem(id string) error {
 			defer s.problems.mu.Unlock()
 			delete(s.problems.byID, id)
 			clear(s.problems.loaded)
+			s.problems.removals++
 			s.problems.ordered = nil
 		})
 		return remove(tx.Bucket(problemsBucket), []byte(id))

@@ -46,7 +46,7 @@ type solutionCheck struct {
 
 // checkKey changes with anything that could change a solution's verdict.
 func (p *plan) checkKey(record store.Problem) string {
-	return fmt.Sprint(record.ID, " ", record.Version, p.Rules.Kind, p.Languages)
+	return fmt.Sprint(record.Number, " ", record.Version, p.Rules.Kind, p.Languages)
 }
 
 // checked returns a problem's check, and asks for it if it is new.
