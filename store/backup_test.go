@@ -12,6 +12,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -261,7 +263,13 @@ func TestDamageIsNeverSilent(t *testing.T) {
 	sound, err := os.ReadFile(path)
 	check(t, err)
 	random, page := rand.New(rand.NewPCG(1, 2)), os.Getpagesize()
+	// bbolt copies small buckets to the heap. A wild pointer into such a copy ends the process if the
+	// collector happens to see it. That is not silent, but would end the test too.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	for round := range *flips {
+		if round%200 == 199 {
+			runtime.GC()
+		}
 		place := 2*page + random.IntN(len(sound)-2*page)
 		if round%2 == 0 {
 			place += random.IntN(64) - place%page // where a page says what it holds

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -45,6 +47,9 @@ const maxUnsealed = 1 << 10
 // CheckRecords reads the whole database, and fails at the first record that is missing or not as it was stored.
 func (s *Store) CheckRecords(ctx context.Context) error {
 	return s.view(func(tx *bolt.Tx) error {
+		if err := checkLoops(tx); err != nil {
+			return err
+		}
 		return tx.ForEach(func(name []byte, _ *bolt.Bucket) error {
 			sealed := !among(unsealed, name)
 			var last []byte
@@ -111,12 +116,16 @@ func (s *Store) Check(ctx context.Context) (Findings, error) {
 }
 
 // checkBranches reads what a walk from record to record does not: the keys that lead to them.
+// Those lead to pages, so it looks up only the first record of each. checkPages compares them with the rest.
 func checkBranches(tx *bolt.Tx) error {
+	var last uintptr
 	return tx.ForEach(func(name []byte, b *bolt.Bucket) error {
 		return b.ForEach(func(key, _ []byte) error {
-			if b.Get(key) == nil {
+			page := reflect.ValueOf(key).Pointer() / uintptr(os.Getpagesize()) // a key lies in the mapped file
+			if page != last && b.Get(key) == nil {
 				return inBucket(name, fmt.Errorf("%w: the record %.40x cannot be found", ErrDamaged, key))
 			}
+			last = page
 			return nil
 		})
 	})
@@ -152,37 +161,6 @@ type brief struct{}
 
 func (brief) KeyToString(key []byte) string       { return fmt.Sprintf("%.16x", key) }
 func (b brief) ValueToString(value []byte) string { return b.KeyToString(value) }
-
-func (f *Findings) checkSubmissions(ctx context.Context, tx *bolt.Tx) error {
-	index, indexed := tx.Bucket(indexBucket).Cursor(), 0
-	sources, results, queue, tries := tx.Bucket(sourcesBucket), tx.Bucket(resultsBucket), tx.Bucket(queueBucket), tx.Bucket(triesBucket)
-	err := tx.Bucket(submissionsBucket).ForEach(func(id, data []byte) error {
-		sub, err := decode[Submission](id, data)
-		if err != nil {
-			return err
-		}
-		f.Submissions++
-		need := func(has bool, what string) {
-			if !has {
-				f.fault("submission %d lacks %s", sub.ID, what)
-			}
-		}
-		need(sources.Get(id) != nil, "its source")
-		need(sub.Outcome == nil || results.Get(id) != nil, "its result")
-		need(sub.Outcome != nil || queue.Get(id) != nil, "a place in the queue")
-		need(sub.Course == 0 || tries.Get(tryKey(&sub)) != nil, "its entry in the gradebook")
-		for _, key := range indexKeys(&sub) {
-			found, _ := index.Seek(key)
-			need(bytes.Equal(found, key), "an entry in the index")
-			indexed++
-		}
-		return ctx.Err()
-	})
-	if entries := int(recordCount(tx.Bucket(indexBucket))); err == nil && entries > indexed {
-		f.fault("the index has %d entries too many", entries-indexed)
-	}
-	return err
-}
 
 func (s *Store) checkFiles(ctx context.Context, f *Findings, files []string, users map[string]string) error {
 	var mu sync.Mutex

@@ -118,6 +118,11 @@ func (s *Store) openDatabase() (format uint64, err error) {
 		if tx.Size() > databaseSize(s.dir) {
 			return fmt.Errorf("%w: %s has been cut short", ErrDamaged, disk.Database)
 		}
+		if tx.Size() <= quickSize {
+			if err := checkLoops(tx); err != nil {
+				return err
+			}
+		}
 		first, _ := tx.Cursor().First()
 		fresh = first == nil
 		return nil

@@ -49,7 +49,9 @@ func remove(b *bolt.Bucket, key []byte) error {
 func walk(tx *bolt.Tx, name []byte, visit func(key, value []byte) error) error {
 	b, found := tx.Bucket(name), uint64(0)
 	err := b.ForEach(func(key, value []byte) error {
-		found++
+		if found++; value == nil { // bbolt takes it for a bucket
+			return fmt.Errorf("%w: the record %.40x has no content", ErrDamaged, key)
+		}
 		return visit(key, value)
 	})
 	if err == nil && found != recordCount(b) {

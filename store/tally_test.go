@@ -33,7 +33,7 @@ func hideARecord(t *testing.T, s *Store, name []byte) {
 	check(t, err)
 	count := data[page+10:] // after the page's id and flags
 	binary.NativeEndian.PutUint16(count, binary.NativeEndian.Uint16(count)-1)
-	check(t, os.WriteFile(path, data, 0o600))
+	check(t, errors.Join(os.Remove(path), os.WriteFile(path, data, 0o600)))
 }
 
 func copyOfSample(t *testing.T) *Store {
