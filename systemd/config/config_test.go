@@ -1,6 +1,7 @@
 package config
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"os"
@@ -10,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"gavel/admit"
 )
 
 func load(t *testing.T, text string) (Settings, error) {
@@ -53,6 +56,25 @@ func TestAFileSavedOnWindowsReadsTheSame(t *testing.T) {
 	got, err := load(t, "\ufeff[server]\r\ndata = 'here'\r\n[admit]\r\nmax_wait = '90s'\r\n")
 	if err != nil || got.Admit.MaxWait != 90*time.Second || !filepath.IsAbs(got.Server.Data) {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestAChangeDuringTheStartIsTakenUp(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "gavel.toml")
+	watcher := File(path).Watcher(nil)
+	if err := os.WriteFile(path, []byte("admit.paused = true"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	var got admit.Settings
+	watcher.Watch(ctx, func(s admit.Settings) error {
+		got = s
+		stop()
+		return nil
+	})
+	if !got.Paused {
+		t.Error("the change was missed")
 	}
 }
 

@@ -12,19 +12,31 @@ import (
 
 const pollInterval = 500 * time.Millisecond
 
-// Watch takes up log.level, and hands [admit] to apply, whenever the file has changed
-// or a signal arrives on reload, until ctx ends. started is what the server started
-// with. A file with a mistake is logged, and changes nothing.
-func (f File) Watch(ctx context.Context, started Settings, reload <-chan os.Signal, apply func(admit.Settings) error) {
+// Watcher follows a file from the text that the server started with.
+type Watcher struct {
+	file    File
+	started string
+	reload  <-chan os.Signal
+}
+
+// Watcher is to be called right after Load, so that a change during a long start is not missed.
+func (f File) Watcher(reload <-chan os.Signal) Watcher {
+	text, _ := f.read() // Load has just done so.
+	return Watcher{f, text, reload}
+}
+
+// Watch takes up log.level, and hands [admit] to apply, whenever the file has changed or
+// a signal arrives, until ctx ends. A file with a mistake is logged, and changes nothing.
+func (w Watcher) Watch(ctx context.Context, apply func(admit.Settings) error) {
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
-	handled, _ := f.read() // the start has just read it
-	previous := handled
+	f, handled, previous := w.file, w.started, w.started
+	started, _ := f.parse(w.started) // Without what the command adds to it, which no edit has changed.
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-reload:
+		case <-w.reload:
 			text, err := f.read()
 			handled = text
 			f.reload(text, err, started, apply)

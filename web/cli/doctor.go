@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -63,7 +64,8 @@ func (c Doctor) examine(ctx context.Context, file config.File, settings config.S
 		}
 		if unit, installed := systemd.ServiceFor(file.Path()); installed && c.Data == "" && systemd.Booted() && (systemd.IsRoot() || !unit.System) {
 			if !isJoined(ctx, settings.Server.Data) {
-				fmt.Fprintf(os.Stderr, "The service is not running (see %s). Checking what it would see…\n", unit.Command("journalctl", "-u gavel"))
+				fmt.Fprintf(os.Stderr, "The service is not running. Its log (%s) ends with:\n  %s\nChecking what it would see…\n",
+					unit.Command("journalctl", "-u gavel"), cmp.Or(unit.LastWords(ctx), "nothing"))
 			}
 			output, err := unit.RunAsService(ctx, "doctor --here --json "+strings.Join(c.Checks, " "))
 			if err == nil {

@@ -12,7 +12,6 @@ import (
 	"sync"
 	"syscall"
 
-	"gavel/admit"
 	"gavel/assets"
 	"gavel/store"
 	"gavel/systemd"
@@ -55,7 +54,7 @@ func (c Serve) Run(ctx context.Context, file config.File, loaded config.Settings
 	signal.Notify(reload, syscall.SIGHUP)
 	defer signal.Stop(reload)
 
-	watch := func(ctx context.Context, apply func(admit.Settings) error) { file.Watch(ctx, loaded, reload, apply) }
+	watch := file.Watcher(reload).Watch
 	cluster, err := c.open(settings.Cluster)
 	if err != nil {
 		return err
@@ -112,7 +111,7 @@ func (c Serve) Run(ctx context.Context, file config.File, loaded config.Settings
 func (c Serve) listen(ctx context.Context, settings web.Settings) (net.Listener, error) {
 	public, err := new(net.ListenConfig).Listen(ctx, "tcp", cmp.Or(c.Listen, settings.Listen, web.DefaultListen))
 	if err != nil {
-		return nil, fmt.Errorf("%w (choose another address with --listen)", err)
+		return nil, fmt.Errorf("%w (choose another address with --listen, or server.listen in the config file)", err)
 	}
 	return public, nil
 }
