@@ -89,6 +89,7 @@ func (c Login) signIn(ctx context.Context, server, password string) (entry login
 		options.Token = strings.TrimSpace(options.Token)
 	} else if options.User == "" {
 		options.User, err = ask(ctx, keys, "User name", false)
+		options.User = strings.TrimSpace(options.User)
 	}
 	if err == nil && !c.Token && password == "" {
 		options.Password, err = ask(ctx, keys, "Password", true)

@@ -150,7 +150,7 @@ func TestALoginIsKeptPrivateAndForOneServer(t *testing.T) {
 	l.gavel(2, "login "+other.URL, "redirects to "+s.URL)
 	l.gavel(2, "login "+s.URL+"/problems/echo", "not the address")
 	l.gavel(2, "login "+s.URL, "not signed in")
-	l.typed = "\ufeffADA\r\n a secret \r\n"
+	l.typed = "\ufeffADA \r\n a secret \r\n"
 	l.gavel(0, "login "+strings.TrimPrefix(s.URL, "http://")+"/", "Signed in as ada")
 	l.gavel(0, "login", s.URL)
 	tokens(1)

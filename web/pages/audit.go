@@ -26,8 +26,14 @@ func (p *Pages) audit(r *route.Request) error {
 	}{log, newPager(pageNumber(r), log.Total, "/admin/audit")})
 }
 
-// detailInWords rewrites the JSON object that an entry's detail may end with.
+// detailInWords rewrites the JSON that an entry's detail may end with.
 func detailInWords(detail string) string {
+	if moment, err := time.Parse(time.RFC3339, detail); err == nil {
+		return zoned(moment)
+	}
+	if lead, removed := strings.CutSuffix(detail, ": null"); removed {
+		return lead + ": " + valueInWords("")
+	}
 	lead, _, _ := strings.Cut(detail, "{")
 	object := detail[len(lead):]
 	decoder := json.NewDecoder(strings.NewReader(object))
