@@ -14,7 +14,7 @@ func TestARunIsSyncedBeforeItsTokenIsGiven(t *testing.T) {
 	trace := filepath.Join(t.TempDir(), "trace")
 	s := servertest.Start(t, servertest.Options{
 		SkipExamples: true,
-		Wrap: []string{"strace", "-Dfqqy", "--detach-on=execve", "-e", "trace=fsync,write", "-s", "12", "-o", trace},
+		Wrap:         []string{"strace", "-Dfqqy", "--detach-on=execve", "-e", "trace=fsync,write", "-s", "12", "-o", trace},
 	})
 	robot := caller{tb: t, server: s}.add("robot", "service")
 	robot.pause()
