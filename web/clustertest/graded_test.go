@@ -32,7 +32,7 @@ func behindProxy(t *testing.T, s *servertest.Server) *servertest.Server {
 func TestGradedWorkThroughAProxyAndAJoinedNode(t *testing.T) {
 	t.Parallel()
 	redis := redistest.Start(t)
-	home := startHome(t, redis, servertest.Options{Config: "server.prefix = '/judge'\nadmit.proxies = ['127.0.0.1']\n" + steady})
+	home := startHome(t, redis, servertest.Options{Config: "server.prefix = '/judge'\nadmit.proxies = ['127.0.0.1']\nadmit.shared.wait = '1s'\njudge.slots = 1\n"})
 	node := home.Join(servertest.Options{Config: steady})
 	awaitShare(t, home, node)
 	front := behindProxy(t, node)
@@ -79,6 +79,7 @@ func TestGradedWorkThroughAProxyAndAJoinedNode(t *testing.T) {
 	home.Admin.Do(http.MethodPatch, "/api/v1/assignments/1", object{"paper": exam}).Want(http.StatusOK)
 	const handIn = "/api/v1/assignments/1/submissions"
 	for _, padding := range []int{0, 20 << 10} { // the door reads a small body ahead, and a large one afterwards
+		servertest.Eventually(t, "Redis is in full use", func() bool { return node.Admin.Get("/metrics").Has("gavel_redis_share_ratio 1\n") })
 		redis.Freeze() // which keeps the request at the node's door for a second
 		var stored struct{ Time time.Time }
 		sent := time.Now()
@@ -87,7 +88,6 @@ func TestGradedWorkThroughAProxyAndAJoinedNode(t *testing.T) {
 			t.Errorf("with %d more bytes, it was sent at %v, counts from %v, and was answered at %v", padding, sent, stored.Time, time.Now())
 		}
 		redis.Thaw()
-		servertest.Eventually(t, "Redis is in full use", func() bool { return node.Admin.Get("/metrics").Has("gavel_redis_share_ratio 1\n") })
 	}
 
 	t.Log("a body that ends after the deadline is late")
