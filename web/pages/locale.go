@@ -108,4 +108,3 @@ func (l *locale) term(section, name string) string {
 
 // say translates what the service or the judge has said.
 func (l *locale) say(text string) string { return l.phrases().Say(text) }
-
