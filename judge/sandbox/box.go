@@ -29,6 +29,7 @@ type Box struct {
 	work      *folder
 	workSize  int64
 	group     *cgroup.Group
+	spare     *streams
 	running   atomic.Pointer[cgroup.Group] // the group, for other goroutines, during a run
 }
 
@@ -53,7 +54,8 @@ func (b *Box) Close() {
 	b.program.close()
 	b.work.close()
 	removeGroup(b.group)
-	b.process, b.program, b.programID, b.work, b.workSize, b.group = nil, nil, "", nil, 0, nil
+	b.spare.close()
+	b.process, b.program, b.programID, b.work, b.workSize, b.group, b.spare = nil, nil, "", nil, 0, nil, nil
 }
 
 // Asleep reports whether a program runs and all its threads wait for something.

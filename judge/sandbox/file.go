@@ -77,25 +77,19 @@ func (f File) WriteTo(w io.Writer) (written int64, err error) {
 	}
 }
 
-// sealed copies the file into memory that nobody can change. A program can seek
-// in it, map it and open it again; its pages are charged to the server, and it
+// sealInto copies the file into a MemoryFile, which nobody can then change. A program
+// can seek in it, map it and open it again; its pages are charged to the server, and it
 // tells nothing of where the test lies.
-func (f File) sealed() (*os.File, error) {
-	copied, err := MemoryFile()
-	if err != nil {
-		return nil, err
+func (f File) sealInto(memory *os.File) error {
+	if _, err := f.WriteTo(memory); err != nil {
+		return err
 	}
-	if _, err = f.WriteTo(copied); err == nil {
-		// On older kernels, F_SEAL_WRITE would refuse even a shared mapping that only reads.
-		_, err = unix.FcntlInt(copied.Fd(), unix.F_ADD_SEALS, unix.F_SEAL_SEAL|unix.F_SEAL_SHRINK|unix.F_SEAL_GROW|unix.F_SEAL_FUTURE_WRITE)
+	// On older kernels, F_SEAL_WRITE would refuse even a shared mapping that only reads.
+	if _, err := unix.FcntlInt(memory.Fd(), unix.F_ADD_SEALS, unix.F_SEAL_SEAL|unix.F_SEAL_SHRINK|unix.F_SEAL_GROW|unix.F_SEAL_FUTURE_WRITE); err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = copied.Seek(0, io.SeekStart)
-	}
-	if err != nil {
-		return nil, errors.Join(err, copied.Close())
-	}
-	return copied, nil
+	_, err := memory.Seek(0, io.SeekStart)
+	return err
 }
 
 // MemoryFile makes a nameless file that needs no disk and no heap.

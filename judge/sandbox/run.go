@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"syscall"
 
@@ -45,10 +44,15 @@ func (b *Box) Run(ctx context.Context, c *Command) (Usage, error) {
 func (b *Box) exchange(ctx context.Context, c *Command) (_ *slot.Reply, overflowed bool, err error) {
 	b.runs++
 	conn, id := &b.process.conn, b.runs
-	stdout, err := b.send(c)
+	own, err := b.takeStreams()
 	if err != nil {
 		return nil, false, err
 	}
+	defer own.close()
+	if err := b.send(c, own); err != nil {
+		return nil, false, err
+	}
+	b.spare, _ = newStreams() // The next run meets the error again.
 	b.running.Store(b.group)
 	defer b.running.Store(nil)
 	kill := func() { _ = conn.Send(slot.Request{Kill: id}) } // A failure shows when the reply is read.
@@ -61,9 +65,8 @@ func (b *Box) exchange(ctx context.Context, c *Command) (_ *slot.Reply, overflow
 	}()
 
 	var readErr error
-	if stdout != nil {
-		defer stdout.Close()
-		if overflowed, readErr = consume(stdout, c); overflowed || readErr != nil {
+	if c.Stdout == nil {
+		if overflowed, readErr = consume(own.output, c); overflowed || readErr != nil {
 			kill()
 		}
 	}
@@ -80,21 +83,16 @@ func (b *Box) exchange(ctx context.Context, c *Command) (_ *slot.Reply, overflow
 	return &reply, overflowed, readErr
 }
 
-// send starts the run, and returns its standard output unless the caller holds that.
-func (b *Box) send(c *Command) (output *os.File, err error) {
-	stdin, stdout := c.Stdin, c.Stdout
-	if stdin == nil {
-		if stdin, err = c.Input.sealed(); err != nil {
-			return nil, err
-		}
-		defer stdin.Close()
-	}
-	if stdout == nil {
-		if output, stdout, err = Pipe(); err != nil {
-			return nil, err
-		}
-	}
+// send starts the run, on the box's own streams unless the command brings some.
+func (b *Box) send(c *Command, own *streams) error {
+	stdin, stdout := cmp.Or(c.Stdin, own.stdin), cmp.Or(c.Stdout, own.stdout)
+	defer own.stdin.Close()
 	defer stdout.Close()
+	if c.Stdin == nil {
+		if err := c.Input.sealInto(stdin); err != nil {
+			return err
+		}
+	}
 	run := &slot.Run{
 		ID: b.runs, Cores: c.Cores, Args: c.Args, Env: slices.Concat(c.Env, environment),
 		CPU: c.Limits.CPU, Wall: c.Limits.Wall, Patient: c.Limits.Patient,
@@ -102,10 +100,9 @@ func (b *Box) send(c *Command) (output *os.File, err error) {
 		FileSize: uint64(c.Limits.FileSize), JoinStderr: c.JoinStderr,
 	}
 	if err := b.process.conn.Send(slot.Request{Run: run}, int(stdin.Fd()), int(stdout.Fd())); err != nil {
-		_ = output.Close()
-		return nil, lost(err)
+		return lost(err)
 	}
-	return output, nil
+	return nil
 }
 
 // consume reads standard output to its end or to just past its limit.

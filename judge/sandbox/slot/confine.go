@@ -37,13 +37,14 @@ func protectProcess() error {
 // that it handles them, so its fork gives each child the default actions back.
 func ignoreSignals() {
 	signal.Notify(make(chan os.Signal, 1))
-	const sigIgn, lastSignal, maskSize = 1, 64, 8
-	action := [4]uintptr{sigIgn}
+	const sigDfl, sigIgn, lastSignal, maskSize = 0, 1, 64, 8
 	for sig := syscall.Signal(1); sig <= lastSignal; sig++ {
-		if sig != unix.SIGCHLD { // Ignoring it would discard exit statuses.
-			// Only SIGKILL and SIGSTOP fail, and the kernel keeps those from a PID 1.
-			_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(sig), uintptr(unsafe.Pointer(&action)), 0, maskSize, 0, 0)
+		action := [4]uintptr{sigIgn}
+		if sig == unix.SIGCHLD { // Its default is to do nothing. Ignoring it would also discard exit statuses.
+			action[0] = sigDfl
 		}
+		// Only SIGKILL and SIGSTOP fail, and the kernel keeps those from a PID 1.
+		_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(sig), uintptr(unsafe.Pointer(&action)), 0, maskSize, 0, 0)
 	}
 }
 

@@ -35,20 +35,15 @@ type process struct {
 
 // run returns when the program and all that it started are gone. An error
 // leaves the state unknown, and ends the slot process.
-func (r *runner) run(run *Run, stdio []int) (*Reply, error) {
+func (r *runner) run(run *Run, stdio []int, stderr [2]int) (*Reply, error) {
 	if err := errors.Join(setLimit(unix.RLIMIT_STACK, &r.stack, run.Stack), setLimit(unix.RLIMIT_FSIZE, &r.fileSize, run.FileSize)); err != nil {
 		return nil, err
 	}
-	stderr, err := Pipe()
+	cpuBefore, err := r.group.cpu()
 	if err != nil {
 		return nil, err
 	}
-	defer closeAll(stderr[0])
-	p := &process{stderr: stderr[0]}
-	if p.cpuBefore, err = r.group.cpu(); err != nil {
-		return nil, err
-	}
-	p.clock = startStopwatch()
+	p := &process{stderr: stderr[0], cpuBefore: cpuBefore, clock: startStopwatch()}
 	streams := []uintptr{uintptr(stdio[0]), uintptr(stdio[1]), uintptr(stderr[1])}
 	if run.JoinStderr {
 		streams[2] = streams[1]

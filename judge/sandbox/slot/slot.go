@@ -79,26 +79,41 @@ func serve(conn *Conn) error {
 // answer serves requests on the confined thread.
 func answer(conn *Conn, r *runner, workSizes chan<- int64) error {
 	for {
-		var request Request
-		descriptors, err := conn.Receive(&request)
+		stderr, err := Pipe() // made while the server is still busy with the last reply
 		if err != nil {
 			return err
 		}
+		run, stdio, err := awaitRun(conn, r, workSizes)
+		if err != nil {
+			return err
+		}
+		reply, err := r.run(run, stdio, stderr)
+		if err != nil {
+			return fmt.Errorf("running %s: %w", run.Args[0], err)
+		}
+		if err := conn.Send(reply); err != nil {
+			return err
+		}
+		closeAll(stderr[0])
+	}
+}
+
+// awaitRun serves the requests that prepare a run, and returns that.
+func awaitRun(conn *Conn, r *runner, workSizes chan<- int64) (*Run, []int, error) {
+	for {
+		var request Request
+		descriptors, err := conn.Receive(&request)
 		switch {
+		case err != nil:
+			return nil, nil, err
 		case request.WorkSize > 0:
 			workSizes <- request.WorkSize
 		case request.Group:
 			if err := errors.Join(r.group.replace(descriptors), conn.Send(Reply{})); err != nil {
-				return err
+				return nil, nil, err
 			}
 		case request.Run != nil:
-			reply, err := r.run(request.Run, descriptors)
-			if err != nil {
-				return fmt.Errorf("running %s: %w", request.Run.Args[0], err)
-			}
-			if err := conn.Send(reply); err != nil {
-				return err
-			}
+			return request.Run, descriptors, nil
 		}
 	}
 }
