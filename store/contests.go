@@ -45,6 +45,18 @@ func (s *Store) loadContests(tx *bolt.Tx) error {
 	return s.Contests.load(s, tx, contestsBucket, func(c *Contest) *uint64 { return &c.ID })
 }
 
+// HasSeat reports whether any contest, however old, binds a user to an address.
+func (s *Store) HasSeat(user uint64) bool {
+	return len(s.bySeated.get(&s.Contests, user, func(c *Contest) (seated []uint64) {
+		for _, m := range c.Roster.Members {
+			if m.Address != "" {
+				seated = append(seated, m.User)
+			}
+		}
+		return seated
+	})) > 0
+}
+
 // Event names the contest on its submissions.
 func (c *Contest) Event() string { return fmt.Sprint(ContestKind, ":", c.ID) }
 

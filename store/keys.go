@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"slices"
 	"sync"
 	"time"
@@ -22,7 +23,7 @@ type Digest [16]byte
 type keys struct {
 	mu      sync.Mutex
 	used    map[Digest]keyUse
-	claimed map[Digest]chan struct{} // closed on release
+	claimed map[Digest]*Claim
 }
 
 type keyUse struct {
@@ -31,7 +32,7 @@ type keyUse struct {
 }
 
 func (ks *keys) load(tx *bolt.Tx) error {
-	ks.used, ks.claimed = map[Digest]keyUse{}, map[Digest]chan struct{}{}
+	ks.used, ks.claimed = map[Digest]keyUse{}, map[Digest]*Claim{}
 	return walk(tx, keysBucket, func(id, record []byte) error {
 		ks.used[Digest(record)] = keyUse{number(id), Digest(record[len(Digest{}):])}
 		return nil
@@ -46,50 +47,65 @@ type Claim struct {
 	// Body identifies the content of First, or of the submission about to be added.
 	Body Digest
 
-	keys     *keys
-	name     Digest
+	keys *keys
+	name Digest
+	held bool
+	// released is made by the first who waits, since most claims meet no rival and many end in a refusal.
 	released chan struct{}
 }
 
 // ClaimKey claims a user's idempotency key. While another request holds it, it
 // waits that long to see how that ends.
 func (s *Store) ClaimKey(ctx context.Context, user uint64, text string, patience time.Duration) (*Claim, error) {
-	hash := sha256.Sum256(append(key(user), text...))
-	ks := &s.keys
-	claim := &Claim{keys: ks, name: Digest(hash[:])}
-	for giveUp := time.Now().Add(patience); ; {
-		ks.mu.Lock()
-		use, used := ks.used[claim.name]
-		holder := ks.claimed[claim.name]
-		if !used && holder == nil {
-			claim.released = make(chan struct{})
-			ks.claimed[claim.name] = claim.released
-		}
-		ks.mu.Unlock()
-		if used || holder == nil {
-			claim.First, claim.Body = use.submission, use.body
-			return claim, nil
-		}
+	hash := sha256.Sum256(append(binary.BigEndian.AppendUint64(make([]byte, 0, 128), user), text...))
+	claim := &Claim{keys: &s.keys, name: Digest(hash[:])}
+	rival := claim.try()
+	if rival == nil {
+		return claim, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for ; rival != nil; rival = claim.try() {
 		select {
-		case <-holder:
-		case <-time.After(time.Until(giveUp)): // a timer for every claim would be much of a refusal's cost
-			return nil, context.DeadlineExceeded
+		case <-rival:
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}
 	}
+	return claim, nil
+}
+
+// try finds the key's use or takes the key. If another holds it, it returns what closes when that ends.
+func (c *Claim) try() <-chan struct{} {
+	ks := c.keys
+	ks.mu.Lock()
+	defer ks.mu.Unlock()
+	if use, used := ks.used[c.name]; used {
+		c.First, c.Body = use.submission, use.body
+		return nil
+	}
+	holder := ks.claimed[c.name]
+	if holder == nil {
+		ks.claimed[c.name], c.held = c, true
+		return nil
+	}
+	if holder.released == nil {
+		holder.released = make(chan struct{})
+	}
+	return holder.released
 }
 
 // Release ends the claim. A key that no submission was stored with is free again.
 func (c *Claim) Release() {
-	if c == nil || c.released == nil {
+	if c == nil || !c.held {
 		return
 	}
 	c.keys.mu.Lock()
 	defer c.keys.mu.Unlock()
 	delete(c.keys.claimed, c.name)
-	close(c.released)
-	c.released = nil
+	if c.held = false; c.released != nil {
+		close(c.released)
+	}
 }
 
 func (c *Claim) put(tx *bolt.Tx, sub *Submission) error {

@@ -113,6 +113,7 @@ type shared struct {
 	problems problems
 	keys     keys
 	unjudged unjudged
+	bySeated grouping[Contest]
 	school
 }
 

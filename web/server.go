@@ -154,5 +154,7 @@ func (d *door) fail(r *route.Request, err error) error {
 			header.Add(fiber.HeaderWWWAuthenticate, `Basic realm="gavel", charset="UTF-8"`)
 		}
 	}
-	return r.JSON(f, "application/problem+json")
+	header.SetContentType("application/problem+json")
+	r.Response().SetBodyRaw(f.Document())
+	return nil
 }

@@ -188,15 +188,6 @@ func keptQuiet(e *evidence) Finding {
 		"at most %d of a backlog of %d went ahead of it; its slowest verdict of %d took %d ms", ahead, backlog, len(e.quiet), longest.Milliseconds())
 }
 
-// level is what a gauge comes back to between bursts: its lower quartile.
-func level(r record, value func(*tick) float64) float64 {
-	var values []float64
-	for i := range r {
-		values = append(values, value(&r[i]))
-	}
-	return percentile(0.25, values)
-}
-
 func keptFlat(e *evidence) Finding {
 	const mostMemory, tolerance = 300, 1.1
 	r := e.steady()
@@ -213,7 +204,7 @@ func keptFlat(e *evidence) Finding {
 		{"connections", 150, func(t *tick) float64 { return float64(connections(t)) }},
 		{"MB", 20, megabytes},
 	} {
-		from, to := level(early, gauge.value), level(late, gauge.value)
+		from, to := mean(early, gauge.value), mean(late, gauge.value)
 		held = held && to <= tolerance*from+gauge.noise
 		parts = append(parts, fmt.Sprintf("%.0f → %.0f %s", from, to, gauge.name))
 	}

@@ -23,7 +23,7 @@ func (c refusalCost) ratio() float64 { return float64(c.refusal) / float64(max(c
 
 // refusalCosts takes turns between the server and the empty handler, so that both meet the same machine.
 func (s *stage) refusalCosts(ctx context.Context, length time.Duration) ([]refusalCost, error) {
-	const rounds = 5
+	rounds := max(5, int(length/second)) // enough of them to even out the garbage collector
 	author := s.cast.large.authors[0]
 	submission, late := s.submission(author, s.programs.light), call{by: author, path: poll.path(author, ""), expired: true}
 	kinds := []struct {
@@ -58,7 +58,7 @@ func (s *stage) refusalCosts(ctx context.Context, length time.Duration) ([]refus
 			return nil, fmt.Errorf("%s: %w", kind.name, err)
 		}
 		if i >= len(kinds) { // the first round opens connections and reads templates
-			cost.kind, cost.refusal, cost.empty = kind.name, cost.refusal+refusal/rounds, cost.empty+nothing/rounds
+			cost.kind, cost.refusal, cost.empty = kind.name, cost.refusal+refusal/time.Duration(rounds), cost.empty+nothing/time.Duration(rounds)
 		}
 	}
 	return costs, nil

@@ -43,7 +43,7 @@ type timeline struct {
 const second, millisecond = time.Second, time.Millisecond
 
 var fullScript = script{
-	step: 5 * second, steps: 5, slowSteps: 4, refusing: 6 * second, readers: 300,
+	step: 5 * second, steps: 5, slowSteps: 4, refusing: 12 * second, readers: 300,
 	protected: timeline{
 		calm: 3 * second, alone: 20 * second, storm: 200 * second, join: 180 * second, recovery: 90 * second,
 		low: 5 * second, ramp: 4 * second, top: 15 * second, critical: 12 * second,

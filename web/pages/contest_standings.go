@@ -86,7 +86,7 @@ func (p *Pages) liveBoard(r *route.Request, l *locale, c contests.Contest) ([]sp
 		return nil, err
 	}
 	r.MarkAge(asOf)
-	packed, _ := p.boards.get(&shared[0], maxBoards, func() (packedBoard, error) { return pack(shared), nil })
+	packed, _ := p.boards.Get(&shared[0], maxBoards, func() (packedBoard, error) { return pack(shared), nil })
 	own, err := p.service.OwnStanding(r.Caller, c.ID, q.Public)
 	if own == nil {
 		return packed.pieces, err
@@ -178,5 +178,5 @@ func (p *Pages) standingsFrame(r *route.Request, l *locale, c contests.Contest) 
 	if c.Team != nil {
 		key.team, key.contest.Team = *c.Team, nil
 	}
-	return p.frames.get(key, maxFrames, render)
+	return p.frames.Get(key, maxFrames, render)
 }

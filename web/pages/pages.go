@@ -12,6 +12,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"gavel/web/app"
+	"gavel/web/memo"
 	"gavel/web/pages/splice"
 	"gavel/web/route"
 	"gavel/web/service"
@@ -21,9 +22,9 @@ import (
 type Pages struct {
 	service    app.App
 	statements statements
-	refusals   memo[refusalKey, []byte]
-	frames     memo[frameKey, []splice.Piece]
-	boards     memo[*byte, packedBoard] // by the first byte of a shared rendering
+	refusals   memo.Memo[refusalKey, []byte]
+	frames     memo.Memo[frameKey, []splice.Piece]
+	boards     memo.Memo[*byte, packedBoard] // by the first byte of a shared rendering
 }
 
 // New is quick: templates and translations are read when they are first needed.

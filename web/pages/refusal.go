@@ -17,7 +17,7 @@ type refusalKey struct {
 // serving it, so this one is the same for every reader and address, and is made once.
 func (p *Pages) refusal(r *route.Request, f *route.Failure) error {
 	key := refusalKey{askedLanguages(r), f.Reason, f.Rule, f.RetryAfter, scripted(r)}
-	body, err := p.refusals.get(key, maxRefusals, func() ([]byte, error) {
+	body, err := p.refusals.Get(key, maxRefusals, func() ([]byte, error) {
 		l, n := localeOf(r), noticeOf(r, f)
 		if key.scripted {
 			return []byte(n.text()), nil

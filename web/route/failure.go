@@ -2,6 +2,7 @@ package route
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"gavel/admit"
 	"gavel/judge"
 	"gavel/store"
+	"gavel/web/memo"
 	"gavel/web/service"
 )
 
@@ -27,6 +29,17 @@ type Failure struct {
 	// Retry says whether the same request may succeed after RetryAfter seconds.
 	Retry      bool `json:"retry"`
 	RetryAfter int  `json:"retry_after,omitempty"`
+
+	document []byte // set if the Failure is shared
+}
+
+// Document is the Failure as JSON. The caller may not change it.
+func (f *Failure) Document() []byte {
+	if f.document != nil {
+		return f.document
+	}
+	document, _ := json.Marshal(f) // it is plain data
+	return document
 }
 
 var statuses = map[service.Reason]int{
@@ -41,12 +54,11 @@ var statuses = map[service.Reason]int{
 	service.Unavailable:     http.StatusServiceUnavailable,
 }
 
-// Explain words any error for the caller. What is the server's own fault goes to the log instead.
+// Explain words any error for the caller, who may not change the result.
+// What is the server's own fault goes to the log instead.
 func Explain(err error) *Failure {
 	if refusal, ok := errors.AsType[*admit.Refusal](err); ok {
-		f := failure(refusal.Status(), string(refusal.Reason), refusal.Error())
-		f.Rule, f.Retry, f.RetryAfter = refusal.Rule, true, refusal.RetrySeconds()
-		return f
+		return explainRefusal(refusal)
 	}
 	if e, ok := errors.AsType[*service.Error](err); ok {
 		return failure(statuses[e.Reason], string(e.Reason), e.Message)
@@ -77,6 +89,27 @@ func Explain(err error) *Failure {
 	}
 	slog.Error("a request failed", "error", err)
 	return failure(http.StatusInternalServerError, "internal", "The server failed. Its log has the cause.")
+}
+
+// refusalKey is all that a refusal's Failure says.
+type refusalKey struct {
+	reason     admit.Reason
+	rule       string
+	retryAfter int
+}
+
+var refusals memo.Memo[refusalKey, *Failure]
+
+// explainRefusal words and encodes each refusal once, since under overload they come by the thousand.
+func explainRefusal(r *admit.Refusal) *Failure {
+	const limit = 1024
+	f, _ := refusals.Get(refusalKey{r.Reason, r.Rule, r.RetrySeconds()}, limit, func() (*Failure, error) {
+		f := failure(r.Status(), string(r.Reason), r.Error())
+		f.Rule, f.Retry, f.RetryAfter = r.Rule, true, r.RetrySeconds()
+		f.document = f.Document()
+		return f, nil
+	})
+	return f
 }
 
 func failure(status int, reason, detail string) *Failure {

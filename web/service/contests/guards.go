@@ -33,7 +33,7 @@ func (s steward) MustGainNoPlace(c service.Caller, user *store.User) error {
 
 // CheckSeat refuses an account that a contest has bound to another address.
 func (s steward) CheckSeat(user *store.User, address string) error {
-	if user == nil || user.Role == store.Admin {
+	if user == nil || user.Role == store.Admin || !s.store.HasSeat(user.ID) {
 		return nil
 	}
 	for p := range s.plans {
