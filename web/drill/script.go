@@ -56,10 +56,10 @@ var fullScript = script{
 }
 
 var shortScript = script{
-	step: 1250 * millisecond, steps: 3, slowSteps: 1, refusing: 1500 * millisecond, readers: 300,
+	step: 1250 * millisecond, steps: 3, slowSteps: 1, refusing: 2500 * millisecond, readers: 300,
 	protected: timeline{
-		calm: 250 * millisecond, alone: 2 * second, storm: 8 * second, join: 7 * second, recovery: 60 * second,
-		low: 500 * millisecond, ramp: second, top: 2 * second, critical: second,
+		calm: 250 * millisecond, alone: 2 * second, storm: 11 * second, join: 9 * second, recovery: 60 * second,
+		low: 500 * millisecond, ramp: second, top: 4 * second, critical: second,
 	},
 	unprotected: timeline{
 		calm: 250 * millisecond, alone: 750 * millisecond, storm: 2 * second,
