@@ -20,6 +20,9 @@ const (
 	// Until then it is a burst, which gets burstPatience times the patience. Refusing it
 	// outright would bring it back larger, from clients that retry in step.
 	burstPatience = 4
+	// cheapPatience is for requests that cost little more than their refusal. Refusing
+	// those saves nothing once they are tried again, so it is the last resort.
+	cheapPatience = 5
 	// shedThreshold is the part of requests shed for their lag that counts as pressure 1.
 	shedThreshold = 0.01
 )
@@ -64,6 +67,8 @@ func (m *lagMeter) read(patience time.Duration) (r lagReading) {
 type shedder struct {
 	// patience is the lag that an ordinary interactive request may have, or 0 for any.
 	patience time.Duration
+	// longest is the lag that a cheap one may have.
+	longest time.Duration
 	// critical says that the critical class is beyond its reserve, and so has its reads shed too.
 	critical bool
 	// outright is the part of interactive requests that the server behind this one would refuse.
@@ -102,7 +107,7 @@ func (s *shedder) refuses(r *Request, lag time.Duration) bool {
 		return false
 	}
 	if r.Class != Interactive {
-		return r.Class == Critical && r.Kind == Read && s.critical && lag > 4*s.patience
+		return r.Class == Critical && r.Kind == Read && s.critical && lag > s.longest
 	}
 	i := fold(0, r.caller()) >> 1 % uint64(len(s.now))
 	rate := float64(max(s.now[i].Add(1), s.before[i].Load()))
@@ -111,11 +116,11 @@ func (s *shedder) refuses(r *Request, lag time.Duration) bool {
 	}
 	patience := s.patience
 	if r.Cheap {
-		patience *= 2
+		patience = s.longest
 	}
 	const busy = 4
 	if s.usual > 0 && rate > busy*s.usual {
-		patience /= 2
+		patience = s.patience / 2
 	}
 	return patience > 0 && lag > patience
 }

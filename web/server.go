@@ -127,6 +127,7 @@ func newRouter(ctx context.Context, svc app.App, s Site) *fiber.App {
 	if s.Home != nil {
 		router.Get(link.Path, d.acceptLinks(s.Home))
 	}
+	router.Server().MaxIdleWorkerDuration = time.Second // a burst leaves thousands, each with a deep stack
 	router.Server().HeaderReceived = readAhead
 	router.Server().Handler = underPrefix(s.Prefix, router.Handler()) // Handler builds the routing tree, as Listen would
 	return router

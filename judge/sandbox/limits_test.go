@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -87,6 +88,22 @@ func TestInputIsNotMemory(t *testing.T) {
 	c.Input, c.Limits.Memory = OnDisk("", path, size), 16<<20
 	if u, read := run(t, newBox(t, Config{}), c); !u.Succeeded() || read != strconv.Itoa(size) || u.Memory > overhead {
 		t.Errorf("read %s bytes in %d KiB: %+v", read, u.Memory>>10, u)
+	}
+}
+
+func TestRunsGiveWayToTheServer(t *testing.T) {
+	newBox(t, Config{})
+	weights := map[string]string{}
+	for _, home := range homesOf(t, os.Getpid()) {
+		for _, name := range []string{"cpu.weight", "cpu.shares"} {
+			if text, err := os.ReadFile(filepath.Join(home, name)); err == nil {
+				weights[name] = strings.TrimSpace(string(text))
+			}
+		}
+	}
+	// On v1 the server weighs 1024, either as a session or for each of its threads.
+	if v1 := weights["cpu.shares"]; weights["cpu.weight"] != "25" && v1 != "256" && v1 != strconv.Itoa(256*runtime.NumCPU()) {
+		t.Errorf("the runs weigh %v", weights)
 	}
 }
 

@@ -91,16 +91,22 @@ func (h *Home) settle(root string) error {
 	return err
 }
 
-// shareCPU has each run weigh half as much as one busy process, however many it
-// starts, so that it cannot crowd out other runs, and the server answers first. Where the cpu
-// controller is not ours these writes fail, and a run's CPU limit still ends it.
+// shareCPU has all runs together weigh a quarter as much as the server, so that it answers
+// first and they get what it leaves. Among themselves they weigh alike, however many processes each starts.
+// Where the cpu controller is not ours these writes fail, and a run's CPU limit still ends it.
 func shareCPU(root, home string) {
-	const v1Weight, v2Weight, v2Most = 512, 50, 10000
+	const v1Quarter, v2Quarter = 1024 / 4, 100 / 4
+	// The kernel weighs the server as one if it has a group to itself: its leaf on v2, or in
+	// v1's root its session. Otherwise each of its threads counts.
+	threads := runtime.NumCPU()
+	if autogroup, _ := os.ReadFile("/proc/sys/kernel/sched_autogroup_enabled"); string(autogroup) == "1\n" && filepath.Dir(root) == mountPoint {
+		threads = 1
+	}
 	for _, setting := range [][2]string{
 		{root + "/cgroup.subtree_control", "+cpu"},
 		{home + "/cgroup.subtree_control", "+cpu"},
-		{home + "/cpu.weight", strconv.Itoa(min(v2Weight*runtime.NumCPU(), v2Most))},
-		{home + "/cpu.shares", strconv.Itoa(v1Weight * runtime.NumCPU())},
+		{home + "/cpu.weight", strconv.Itoa(v2Quarter)},
+		{home + "/cpu.shares", strconv.Itoa(v1Quarter * threads)},
 	} {
 		_ = os.WriteFile(setting[0], []byte(setting[1]), 0)
 	}

@@ -34,7 +34,8 @@ func (s *Server) command(program string, args ...string) *exec.Cmd {
 	})
 	command.Env = append(command.Env,
 		"GAVEL_CONFIG="+s.path("gavel.toml"), "GAVEL_ADMIN_PASSWORD="+s.secret, "GAVEL_CLUSTER_SECRET="+s.secret+s.secret, "GAVEL_REDIS_PASSWORD="+s.secret)
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
+	// In our session it would share one weight with the load generator, where the kernel schedules by session.
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
 	return command
 }
 
