@@ -20,9 +20,6 @@ const (
 	// Until then it is a burst, which gets burstPatience times the patience. Refusing it
 	// outright would bring it back larger, from clients that retry in step.
 	burstPatience = 4
-	// cheapPatience is for requests that cost little more than their refusal. Refusing
-	// those saves nothing once they are tried again, so it is the last resort.
-	cheapPatience = 5
 	// shedThreshold is the part of requests shed for their lag that counts as pressure 1.
 	shedThreshold = 0.01
 )
@@ -67,8 +64,8 @@ func (m *lagMeter) read(patience time.Duration) (r lagReading) {
 type shedder struct {
 	// patience is the lag that an ordinary interactive request may have, or 0 for any.
 	patience time.Duration
-	// longest is the lag that a cheap one may have.
-	longest time.Duration
+	// grace is what a cheap one may lag beyond that. Refusing it saves nothing if it is tried again.
+	grace time.Duration
 	// critical says that the critical class is beyond its reserve, and so has its reads shed too.
 	critical bool
 	// outright is the part of interactive requests that the server behind this one would refuse.
@@ -107,7 +104,7 @@ func (s *shedder) refuses(r *Request, lag time.Duration) bool {
 		return false
 	}
 	if r.Class != Interactive {
-		return r.Class == Critical && r.Kind == Read && s.critical && lag > s.longest
+		return r.Class == Critical && r.Kind == Read && s.critical && lag > 4*s.patience
 	}
 	i := fold(0, r.caller()) >> 1 % uint64(len(s.now))
 	rate := float64(max(s.now[i].Add(1), s.before[i].Load()))
@@ -116,7 +113,7 @@ func (s *shedder) refuses(r *Request, lag time.Duration) bool {
 	}
 	patience := s.patience
 	if r.Cheap {
-		patience = s.longest
+		patience += s.grace
 	}
 	const busy = 4
 	if s.usual > 0 && rate > busy*s.usual {

@@ -62,8 +62,8 @@ func TestTheOrderOfShedding(t *testing.T) {
 		r.refuses(late(60*ms, by("bob", Submit)), Overloaded, "cpu")
 		cheap := by("cy", View)
 		cheap.Cheap = true
-		equal(t, "a cheap request that is late", passes(120*ms, cheap), true)
-		equal(t, "a later one", passes(130*ms, cheap), false)
+		equal(t, "a cheap request that is late", passes(70*ms, cheap), true)
+		equal(t, "a later one", passes(80*ms, cheap), false)
 		equal(t, "a critical read within the reserve", passes(time.Second, in(Critical, by("ann", Read))), true)
 
 		equal(t, "critical reads beyond it, a little late", r.crowd(4, 2000, Critical, 90*ms), 2000)

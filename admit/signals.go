@@ -98,9 +98,9 @@ func (g *Gate) sample() {
 	}
 	if lag.standing {
 		beyondReserve := next.state != Normal && 100*lag.critical > float64(c.shares[Critical].Reserve)
-		next.shedder, next.shed = shedder{patience: patience, longest: cheapPatience * patience, critical: beyondReserve}, lag.refused
+		next.shedder, next.shed = shedder{patience: patience, grace: 2 * patience, critical: beyondReserve}, lag.refused
 	} else if lag.mean >= patience {
-		next.shedder = shedder{patience: burstPatience * patience, longest: cheapPatience * patience}
+		next.shedder = shedder{patience: burstPatience * patience, grace: patience}
 	}
 	next.follow(g.behind.Load())
 	next.shedder.countAfter(&before.shedder)
