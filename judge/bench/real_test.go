@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -20,7 +19,8 @@ import (
 // realProblems is a pattern of package folders, separated like PATH.
 var realProblems = cmp.Or(os.Getenv("GAVEL_BENCH_PROBLEMS"), "../../assets/examples/*")
 
-var languageOf = map[string]string{".c": "c", ".cc": "cpp", ".cpp": "cpp", ".java": "java", ".py": "python"}
+// Java is left out: its threads run on several cores, so its CPU time can exceed the whole wait.
+var languageOf = map[string]string{".c": "c", ".cc": "cpp", ".cpp": "cpp", ".py": "python"}
 
 // BenchmarkRealSolutions measures the time to a verdict beyond the solution's own CPU time, through
 // each judge's API on one slot. It takes the accepted solutions of the problems that need no checker.
@@ -132,8 +132,6 @@ func (p *peerProblem) forget() {
 	}
 }
 
-var publicClass = regexp.MustCompile(`(?m)^public (?:final )?class (\w+)`)
-
 // judge compiles with the usual command and runs every test. It returns the time beyond the tests' CPU time.
 func (p *peerProblem) judge(language, source string) (extra time.Duration, accepted bool) {
 	if goJudge == "" {
@@ -145,20 +143,10 @@ func (p *peerProblem) judge(language, source string) (extra time.Duration, accep
 		name, compile, run = "a.c", "gcc -O2 a.c -o a -lm", "a"
 	case "cpp":
 		name, compile, run = "a.cc", "g++ -O2 a.cc -o a", "a"
-	case "java":
-		class := "Main"
-		if match := publicClass.FindStringSubmatch(source); match != nil {
-			class = match[1]
-		}
-		name, compile, run = class+".java", "javac "+class+".java", "/usr/bin/java -Xss64m "+class
 	}
 	start, program := time.Now(), object{name: object{"content": source}}
 	if compile != "" {
-		outputs := []string{"a"}
-		if language == "java" {
-			outputs = javaClasses(source)
-		}
-		compiled := peerTry(p.b, object{"content": ""}, object{"args": []string{"/bin/sh", "-c", compile}, "copyIn": program, "copyOutCached": outputs})
+		compiled := peerTry(p.b, object{"content": ""}, object{"args": []string{"/bin/sh", "-c", compile}, "copyIn": program, "copyOutCached": []string{"a"}})
 		program = object{}
 		for file, id := range compiled.FileIDs {
 			program[file] = object{"fileId": id}
@@ -174,16 +162,4 @@ func (p *peerProblem) judge(language, source string) (extra time.Duration, accep
 		}
 	}
 	return time.Since(start) - own, true
-}
-
-// javaClasses names the files that javac may write, each marked as optional.
-func javaClasses(source string) (files []string) {
-	names := regexp.MustCompile(`(?:class|interface|enum) (\w+)`).FindAllStringSubmatch(source, -1)
-	for _, outer := range names {
-		files = append(files, outer[1]+".class?", outer[1]+"$1.class?", outer[1]+"$2.class?")
-		for _, inner := range names {
-			files = append(files, outer[1]+"$"+inner[1]+".class?")
-		}
-	}
-	return files
 }

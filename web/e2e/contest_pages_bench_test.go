@@ -70,7 +70,8 @@ func BenchmarkStandingsPage(b *testing.B) {
 
 func startLargeContest(b *testing.B) (_ *round, tokens []string) {
 	b.Helper()
-	s := startWarm(b, servertest.Options{Config: unlimited + "admit.rules.tenant.off = true\n"})
+	// A flood that takes all the CPU is what the server would shed.
+	s := startWarm(b, servertest.Options{Config: unlimited + "admit.rules.tenant.off = true\nadmit.overload.cpu_delay = '1h'\n"})
 	var columns []object
 	for i := range largeProblems {
 		s.AddProblem(fmt.Sprint("p", i), sumTests)
